@@ -81,7 +81,7 @@ def commands(lines: list[str], folder: Path) -> Jobs:
 
 def scaling() -> dict[str, list[float]]:
     "Each feature's cost at each of `SIZES`: seconds, but for the last."
-    lines, costs = raw_texts("gcide"), dict[str, list[float]]()
+    lines, costs = list(raw_texts("gcide")), dict[str, list[float]]()
     random.Random(0).shuffle(lines)
     for size in SIZES:
         with tempfile.TemporaryDirectory() as name:

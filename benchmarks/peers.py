@@ -1,10 +1,15 @@
-"""Other toolkits, fetched from the package registries into .tools/ on first use."""
+"""Other toolkits and large corpora, fetched from the package registries into .tools/ on first use."""
 
+import html
 import os
+import re
 import shutil
+import struct
 import subprocess
 import sys
 import tarfile
+import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
 TOOLS = Path(__file__).parents[1] / ".tools"
@@ -81,3 +86,50 @@ def bible_verses() -> list[str]:
     command = [str(program), "-p", str(program.parents[1] / "lib"), "-f", "gen1:1-rev22:21"]
     lines = subprocess.check_output(command, stdin=subprocess.DEVNULL, text=True).splitlines()
     return [line.partition(" ")[2] for line in lines]  # less the verse's number
+
+
+def _without_tags(markup: str) -> str:
+    return html.unescape(re.sub("<[^>]*>", "", markup))
+
+
+def spurgeon_paragraphs() -> list[str]:
+    "C. H. Spurgeon's Treasury of David, from Debian: a SWORD module, with a zlib block a psalm."
+    module = "usr/share/sword/modules/comments/zcom/tdavid/ot.czz"
+    path = _debian_file("spurgeon", module, "sword-comm-tdavid")
+    blocks, index = path.read_bytes(), path.with_suffix(".czs").read_bytes()
+    markup = b"".join(
+        zlib.decompress(blocks[start : start + size])
+        for start, size, _ in struct.iter_unpack("<III", index)
+    )
+    return list(map(_without_tags, re.split("<div [^>]*>", markup.decode())))
+
+
+def russian_texts() -> list[str]:
+    "Russian sayings and jokes, and each Russian paragraph of LibreOffice's help, from Debian."
+    share = _debian_file("russian", "usr/share", "fortunes-ru", "libreoffice-help-ru")
+    texts = [
+        fortune
+        for path in sorted(share.glob("games/fortunes/ru/*.u8"))
+        for fortune in path.read_text("utf-8").split("\n%\n")
+    ] + [
+        _without_tags(paragraph)
+        for path in sorted(share.glob("libreoffice/help/ru/text/**/*.html"))
+        for paragraph in re.findall(r"(?s)<p\b[^>]*>(.*?)</p>", path.read_text("utf-8"))
+    ]
+    return [text for text in dict.fromkeys(texts) if re.search("[\u0430-\u044f]", text)]
+
+
+def perl_paragraphs() -> list[str]:
+    "Perl's manual as it is written, with its code and its markup, from Debian."
+    pages = sorted(_debian_file("perl", "usr/share/perl", "perl-doc").glob("*/pod/*.pod"))
+    return [text for page in pages for text in page.read_text("utf-8", "replace").split("\n\n")]
+
+
+def linux_lines() -> Iterator[str]:
+    "The lines of Linux's C files and documentation, from Debian. They are read as they are needed."
+    path = _debian_file("linux", "usr/src/linux-source-6.1.tar.xz", "linux-source-6.1")
+    with tarfile.open(path, "r|xz") as archive:
+        for member in archive:
+            wanted = member.isfile() and member.name.endswith((".c", ".rst", ".txt"))
+            if wanted and (file := archive.extractfile(member)):
+                yield from file.read().decode("utf-8", "replace").split("\n")
