@@ -1,4 +1,4 @@
-"""Other toolkits and large corpora, fetched from the package registries into .tools/ on first use."""
+"""Other toolkits and large corpora, fetched from package registries into .tools/ on first use."""
 
 import html
 import os
