@@ -11,8 +11,6 @@ from dataclasses import dataclass
 from html import escape
 from numbers import Integral, Real
 
-from wcwidth import wcswidth
-
 # %% ../nbs/library/display.ipynb #92d1fdfe
 MARKS = {" ": "␣", "\n": "↵", "\t": "⇥"}
 
@@ -43,8 +41,17 @@ def format_value(value: object, digits: int = 3) -> str:
     return f"{number:.1e}" if vanishes else f"{number:,.{digits}f}"
 
 # %% ../nbs/library/display.ipynb #082c6f35
+def _width(text: str) -> int:
+    "The columns that `text` takes in a terminal."
+    if text.isascii():
+        return len(text)
+    from wcwidth import wcswidth  # its tables are slow to load
+
+    return wcswidth(text)
+
+
 def _pad(text: str, width: int, side: str) -> str:
-    gap = " " * (width - wcswidth(text))
+    gap = " " * (width - _width(text))
     return gap + text if side == "right" else text + gap
 
 
@@ -64,7 +71,7 @@ class Table:
 
     def __repr__(self) -> str:
         rows = ([self.columns] if self.columns else []) + self.cells
-        widths = [max(map(wcswidth, column)) for column in zip(*rows, strict=True)]
+        widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
         lines = ["  ".join(map(_pad, row, widths, self.sides)).rstrip() for row in rows]
         return "\n".join(([self.caption] if self.caption else []) + lines)
 

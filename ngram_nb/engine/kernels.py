@@ -21,6 +21,7 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import base, caching, cgutils, event
+from numba.core.runtime import rtsys
 from numba.core.typing import Signature
 from numba.cpython.unsafe import numbers
 from numba.extending import intrinsic, overload
@@ -50,8 +51,9 @@ def _warn_uncached(problem: str) -> None:
 
 class _DiskCache(caching.FunctionCache):
     def load_overload(self, signature: object, context: object) -> object:
+        rtsys.initialize(context)
         try:
-            return super().load_overload(signature, context)
+            return self._load_overload(signature, context)
         except (OSError, EOFError, pickle.UnpicklingError):
             return None
 
