@@ -12,8 +12,9 @@ from test_smoothing import CASES, contexts_of, corpora, fit, options, orders
 
 import ngram_nb as ng
 from ngram_nb import kenlm
+from ngram_nb.engine.layouts import pieces
 from ngram_nb.engine.layouts.packing import compacted, unpacked
-from ngram_nb.engine.layouts.quantising import quantise
+from ngram_nb.engine.layouts.quantising import Quantiser
 from ngram_nb.explore.orders import contributions
 from ngram_nb.inference.sampling.seen import seen_in
 from ngram_nb.models.table import TableModel
@@ -38,6 +39,11 @@ def assert_same_answers(model, compact, texts, contexts):
     assert compact.sizes == model.sizes
     for expected, actual in zip(answers(model), answers(compact), strict=True):
         np.testing.assert_allclose(actual, expected, rtol=1e-12)
+
+
+def quantise(values, bits, exact=math.nan):
+    quantiser = Quantiser(values, bits, exact)
+    return quantiser.levels, quantiser.positions(values)
 
 
 @pytest.fixture(scope="module")
@@ -89,6 +95,41 @@ def test_a_model_of_many_blocks_equals_its_rounded_numbers(model, sentences, siz
         levels, positions = quantise(exact, bits)
         assert np.array_equal(stored, levels[positions]) and len(set(stored)) <= 2**bits
     assert_same_answers(rounded, compact, texts, [text[:25] for text in texts[::40]])
+
+
+@pytest.mark.parametrize("kind", ["words", "letters", "pruned", "plain counts"])
+def test_neither_pieces_nor_threads_change_a_byte(sentences, monkeypatch, kind):
+    texts = sentences[0][:150]
+    table = {
+        "words": lambda: ng.fit(texts, 4),
+        "letters": lambda: ng.fit(texts[:40], 7, tokenizer="char"),
+        "pruned": lambda: ng.fit(texts, 4).prune(4000),
+        "plain counts": lambda: ng.fit(texts, 3, smoothing=ng.MLE()),
+    }[kind]().table
+
+    def parts():
+        return [np.asarray(part).tobytes() for part in compacted(table, 5)]
+
+    expected = parts()
+    assert max(table.sizes) <= pieces.PIECE
+    for piece, threads in (64, "1"), (64, "3"), (448, "2"):
+        monkeypatch.setattr(pieces, "PIECE", piece)
+        monkeypatch.setenv("NGRAM_NB_THREADS", threads)
+        assert parts() == expected
+
+
+def test_making_it_takes_few_bytes_an_ngram(austen, monkeypatch):
+    "The pieces are as small beside this model as the usual ones are beside a large one."
+    model = ng.fit(austen, 5)
+    monkeypatch.setattr(pieces, "PIECE", 4096)
+    monkeypatch.setenv("NGRAM_NB_THREADS", "2")
+    model.compact()  # compiling takes memory
+    tracemalloc.start()
+    try:
+        model.compact()
+        assert tracemalloc.get_traced_memory()[1] < 8 * sum(model.sizes)
+    finally:
+        tracemalloc.stop()
 
 
 @pytest.mark.parametrize("name", ["missing_prefix", "owl.irstlm3", "harbour.kenlm3"])

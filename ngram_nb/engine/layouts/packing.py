@@ -6,13 +6,23 @@
 __all__ = ['SINGLE_BITS', 'compacted', 'unpacked']
 
 # %% ../../../nbs/library/engine/layouts/packing.ipynb #9f891b4d
+from collections.abc import Iterable
+
 import numpy as np
 
 from ..kernels import PADDING, kernel
 from .accessors import AnyTable, single_scores
-from .bits import bit_lengths, headers, in_blocks, pack_bits
+from .arranging import Arrangement
+from ngram_nb.engine.layouts.bits import (
+    BLOCK,
+    bit_lengths,
+    headers,
+    in_blocks,
+    pack_bits,
+    pack_pieces,
+    summaries,
+)
 from ngram_nb.engine.layouts.compact import (
-    NO_ESCAPE,
     SHAPE,
     CompactTable,
     Shape,
@@ -21,51 +31,57 @@ from ngram_nb.engine.layouts.compact import (
     probability_at,
     token_ranked,
 )
-from .quantising import quantise
+from .pieces import pieces, tally
+from .quantising import Quantiser
 from .table import NgramTable, argsort_keys, make_keys, make_table
+from ..threads import in_parallel
 
 # %% ../../../nbs/library/engine/layouts/packing.ipynb #b91dc97f
 class _Writer:
     def __init__(self) -> None:
-        self.parts: list[np.ndarray] = []
+        self.data = bytearray()
         self.levels: list[np.ndarray] = []
 
-    def write(self, part: np.ndarray) -> int:
+    def write(self, parts: Iterable[np.ndarray]) -> int:
         "Add some bytes, and return the bit at which they begin."
-        self.parts.append(part)
-        return 8 * sum(map(len, self.parts[:-1]))
+        start = 8 * len(self.data)
+        for part in parts:
+            self.data += part.data
+        return start
 
-    def column(self, values: np.ndarray, width: int | None = None) -> tuple[int, int]:
-        "Add numbers of one `width`, by default the least. Returns their first bit, and the width."
-        width = int(values.max(initial=0)).bit_length() if width is None else width
-        return self.write(pack_bits(values, width)), width
+    def column(self, values: np.ndarray) -> tuple[int, int]:
+        "Add numbers in the least width that holds them. Returns their first bit, and the width."
+        width = int(values.max(initial=0)).bit_length()
+        return self.write(pack_pieces((values[p] for p in pieces(len(values))), width)), width
 
-    def quantised(
-        self, values: np.ndarray, bits: int, exact: float = np.nan
-    ) -> tuple[int, np.ndarray]:
-        "Add levels for `values`. Returns where they begin, and each value's position among them."
-        levels, positions = quantise(values, bits, exact)
-        self.levels.append(levels)
-        return sum(map(len, self.levels[:-1])), positions
+    def add_levels(self, quantiser: Quantiser) -> int:
+        "Returns where they begin."
+        self.levels.append(quantiser.levels)
+        return sum(map(len, self.levels[:-1]))
 
 
-def _write_labels(writer: _Writer, shape: Shape, labels: np.ndarray) -> None:
+def _write_labels(writer: _Writer, shape: Shape, labels: np.ndarray, escape: int) -> None:
     "The line between small and large is drawn where the two lists take least room."
-    fitting = np.cumsum(np.bincount(bit_lengths(labels), minlength=1))
-    widths = np.arange(len(fitting))
-    width = int(np.argmin(fitting * widths + (len(labels) - fitting) * widths[-1]))
-    large = labels >> width > 0
-    flags = in_blocks(large)
-    shape.label_headers = writer.write(headers(flags, flags.sum(axis=1)))
-    shape.small, shape.small_width = writer.column(labels[~large], width)
-    shape.large, shape.large_width = writer.column(labels[large])
+    count, most = len(labels), int(labels.max(initial=0)).bit_length()
+    fitting = np.cumsum(tally(count, most + 1, lambda piece: bit_lengths(labels[piece])))
+    width = int(np.argmin(fitting * np.arange(most + 1) + (count - fitting) * most))
+    shape.escape, shape.small_width, shape.large_width = escape, width, most if width < most else 0
+    parts, greatest_small = [labels[piece] for piece in pieces(count)], 2**width - 1
+
+    def summary(part: np.ndarray) -> np.ndarray:
+        flags = in_blocks(part > greatest_small)
+        return summaries(flags, flags.sum(axis=1))
+
+    shape.label_headers = writer.write([headers(map(summary, parts), count // BLOCK + 1)])
+    small = in_parallel(lambda part: part.compress(part <= greatest_small), parts)
+    shape.small = writer.write(pack_pieces(small, width))
+    large = in_parallel(lambda part: part.compress(part > greatest_small), parts)
+    shape.large = writer.write(pack_pieces(large, most))
 
 
-def _write_contexts(writer: _Writer, shape: Shape, sizes: np.ndarray, weights: np.ndarray) -> None:
-    "For each context, the number of its continuations and the level of its weight."
-    kinds = np.bincount((2 * weights + sizes)[sizes <= 1], minlength=1)
-    shape.usual_weight, shape.usual_size = divmod(kinds.argmax(), 2)
-    shape.weight_width = bit_lengths(weights.max(initial=0))
+def _records(shape: Shape, sizes: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    "The summaries of some blocks of contexts, and the records of those that are not as usual."
+    sizes, weights = sizes.astype(np.int64), weights.astype(np.int64)
     flags = in_blocks((sizes != shape.usual_size) | (weights != shape.usual_weight))
     sizes, flagged = in_blocks(sizes), flags.sum(axis=1)
     totals = sizes.sum(axis=1)
@@ -75,75 +91,74 @@ def _write_contexts(writer: _Writer, shape: Shape, sizes: np.ndarray, weights: n
     # One more record, of 0 to 7 bits, brings each block to the end of a byte.
     filling, ends = -(flagged * strides) % 8, np.cumsum(flagged)
     all_widths = np.insert(strides.repeat(flagged), ends, filling)
-    lengths = (flagged * strides + filling) // 8
-    closed = np.pad(flags, ((0, 1), (0, 0))), np.append(totals, 0), np.append(lengths, 0)
-    shape.context_headers = writer.write(headers(*closed))
-    shape.records = writer.write(pack_bits(np.insert(records[flags], ends, 0), all_widths))
+    data = pack_bits(np.insert(records.compress(flags.ravel()), ends, 0), all_widths)
+    return summaries(flags, totals, (flagged * strides + filling) // 8), data
 
-# %% ../../../nbs/library/engine/layouts/packing.ipynb #2a345e20
+
+def _write_contexts(writer: _Writer, shape: Shape, sizes: np.ndarray, weights: np.ndarray) -> None:
+    "For each context, the number of its continuations and the level of its weight."
+    count, greatest = len(sizes), int(weights.max(initial=0))
+
+    def kinds(piece: slice) -> np.ndarray:
+        return (2 * weights[piece].astype(np.int64) + sizes[piece]).compress(sizes[piece] <= 1)
+
+    shape.usual_weight, shape.usual_size = divmod(tally(count, 2 * greatest + 2, kinds).argmax(), 2)
+    shape.weight_width = greatest.bit_length()
+    parts = in_parallel(lambda piece: _records(shape, sizes[piece], weights[piece]), pieces(count))
+    blocks, records = zip(*parts, strict=True)
+    # A block's total is read from the header after it, so the last block needs one too.
+    shape.context_headers = writer.write([headers(blocks, count // BLOCK + 2)])
+    shape.records = writer.write(records)
+
+# %% ../../../nbs/library/engine/layouts/packing.ipynb #294ef184
+SINGLE_BITS = 12
+
+
 def _inverse(permutation: np.ndarray) -> np.ndarray:
     inverse = np.empty(len(permutation), np.int32)
     inverse[permutation] = np.arange(len(permutation), dtype=np.int32)
     return inverse
 
 
-class _Arrangement:
-    "How the rows of one order after another are sorted."
+def _write_ranks(writer: _Writer, shape: Shape, table: NgramTable) -> np.ndarray:
+    by_rank = np.argsort(-table.log_probability[table.rows(1)], kind="stable")
+    ranks = _inverse(by_rank)
+    shape.small, shape.small_width = writer.column(ranks)
+    shape.large, shape.large_width = writer.column(by_rank)
+    return ranks
 
-    def __init__(self, table: NgramTable, ranks: np.ndarray) -> None:
-        self.table, self.ranks = table, ranks
-        self.sequence = np.arange(len(ranks))  # the old index of each new one
-        # These three go by the old index.
-        self.indexes, self.places, self.suffixes = self.sequence, ranks, self.sequence
 
-    def _labels(self, order: int, contexts: np.ndarray) -> tuple[np.ndarray, int]:
-        tokens = self.table.tokens(self.table.rows(order))
-        if order == 2:
-            self.suffixes = tokens
-            return self.ranks[tokens], 0
-        self.suffixes = self.table.find(self.suffixes[contexts], tokens)
-        labels = self.places[np.maximum(self.suffixes - self.table.starts[order - 2], 0)]
-        if not (lacking := self.suffixes < 0).any():
-            return labels, NO_ESCAPE
-        escape = int(self.places.max()) + 1
-        return np.where(lacking, self.ranks[tokens] + np.int64(escape), labels), escape
-
-    def move_to(self, order: int) -> tuple[np.ndarray, np.ndarray, int]:
-        "The sizes of the contexts below this `order`, its sorted labels, and its escape."
-        old = self.table.contexts(self.table.rows(order)) - self.table.starts[order - 2]
-        (labels, escape), contexts = self._labels(order, old), self.indexes[old]
-        sizes = np.bincount(contexts, minlength=len(self.indexes))
-        self.sequence = argsort_keys(make_keys(contexts, labels))
-        self.indexes = _inverse(self.sequence)
-        self.places = (self.indexes - (np.cumsum(sizes) - sizes)[contexts]).astype(np.int32)
-        return sizes, labels[self.sequence], escape
-
-# %% ../../../nbs/library/engine/layouts/packing.ipynb #294ef184
-SINGLE_BITS = 12
+def _quantisers(table: NgramTable, order: int, bits: int) -> list[Quantiser]:
+    "For the probabilities of one order, and for its weights."
+    rows, precision = table.rows(order), bits if order > 1 else max(bits, SINGLE_BITS)
+    jobs = (
+        (table.log_probability[rows], precision, np.nan),
+        (table.log_weight[rows], bits, table.unseen),
+    )
+    return list(in_parallel(lambda job: Quantiser(*job), jobs))
 
 
 def compacted(table: NgramTable, bits: int) -> CompactTable:
     "The n-grams of `table`, with numbers of at most `bits` bits."
+    quantisers = [_quantisers(table, order, bits) for order in range(1, table.order + 1)]
     writer, shapes = _Writer(), np.zeros(table.order, SHAPE)
-    by_rank = np.argsort(-table.log_probability[table.rows(1)], kind="stable")
-    arrangement, below = _Arrangement(table, _inverse(by_rank)), shapes.view(np.recarray)[0]
-    below.small, below.small_width = writer.column(arrangement.ranks)
-    below.large, below.large_width = writer.column(by_rank)
+    arrangement = Arrangement(table, _write_ranks(writer, shapes.view(np.recarray)[0], table))
     for order, shape in enumerate(shapes.view(np.recarray), 1):
+        probabilities, weights = quantisers[order - 1]
         if order > 1:
-            values = table.log_weight[table.rows(order - 1)][arrangement.sequence]
-            below.weight_levels, weights = writer.quantised(values, bits, table.unseen)
-            sizes, labels, shape.escape = arrangement.move_to(order)
-            _write_contexts(writer, below, sizes, weights)
-            _write_labels(writer, shape, labels)
-        values = table.log_probability[table.rows(order)][arrangement.sequence]
-        precision = bits if order > 1 else max(bits, SINGLE_BITS)
-        shape.probability_levels, positions = writer.quantised(values, precision)
-        shape.probabilities, shape.probability_width = writer.column(positions)
-        below = shape
-    data = np.concatenate([*writer.parts, np.frombuffer(PADDING, np.uint8)])
-    levels, starts = np.concatenate(writer.levels), table.starts.copy()
-    return CompactTable(data, levels, shapes, starts, table.backs_off, table.unseen)
+            _write_labels(writer, shape, *arrangement.move_up())
+        shape.probability_levels = writer.add_levels(probabilities)
+        shape.probabilities, shape.probability_width = writer.column(
+            arrangement.positions(table.log_probability, probabilities)
+        )
+        if order < table.order:
+            shape.weight_levels = writer.add_levels(weights)
+            _write_contexts(
+                writer, shape, arrangement.sizes, arrangement.positions(table.log_weight, weights)
+            )
+    writer.data += PADDING
+    data, levels = np.frombuffer(writer.data, np.uint8), np.concatenate(writer.levels)
+    return CompactTable(data, levels, shapes, table.starts.copy(), table.backs_off, table.unseen)
 
 # %% ../../../nbs/library/engine/layouts/packing.ipynb #27e3af20
 @kernel
