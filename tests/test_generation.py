@@ -1,5 +1,6 @@
 """Samples follow the model's distribution, with and without constraints."""
 
+import copy
 import random
 import re
 import threading
@@ -13,10 +14,13 @@ import pytest
 
 import ngram_nb as ng
 from ngram_nb.engine import draw
+from ngram_nb.engine.codes import UNKNOWN_CODE
 from ngram_nb.engine.queries.lines import make_lines
 from ngram_nb.engine.queries.proposals import TableSampler
 from ngram_nb.inference.sampling.constraints import Sieve
-from ngram_nb.inference.sampling.generation import Sampling, draw_stepwise
+from ngram_nb.inference.sampling.generation import Sampling, _next_tokens, draw_stepwise
+from ngram_nb.inference.sampling.seen import seen_in
+from ngram_nb.sample import reshape
 
 DRAWS = 20_000
 
@@ -310,3 +314,52 @@ def test_balanced_conditions_the_distribution():
     assert set(model.generate(50, seed=0, balanced=True, prompt="1) a")) == {"1) a"}
     with pytest.raises(ValueError, match="0 closed their quotes and brackets"):
         model.generate(balanced=True, prompt="[a", timeout=0.1)
+
+
+LAYERED = {
+    "kneser-ney": ng.fit,
+    "unigram": partial(ng.fit, order=1, smoothing=ng.AddK()),
+    "unsmoothed": partial(ng.fit, smoothing=ng.MLE(), min_count=2),
+    "add-k": partial(ng.fit, smoothing=ng.AddK(0.01)),
+    "stupid": partial(ng.fit, smoothing=ng.StupidBackoff()),
+    "compact": lambda texts, **options: ng.fit(texts, **options).prune(8000).compact(4),
+    "unbounded": partial(ng.fit_unbounded, min_count=2),
+    "mixture": lambda texts, **options: ng.mix(
+        [
+            ng.fit(texts[:600], 2, min_count=2, **options),
+            ng.fit_unbounded(texts[400:], **options),
+            ng.mix([ng.fit(texts[n::3], smoothing=ng.MLE(), **options) for n in (0, 1)]),
+        ],
+        [0.2, 0.3, 0.5],
+    ),
+}
+
+
+@pytest.mark.parametrize("boundaries", [True, False])
+@pytest.mark.parametrize("kind", LAYERED)
+def test_layers_give_the_very_texts_of_whole_distributions(austen, kind, boundaries):
+    model = LAYERED[kind](austen[:1200], boundaries=boundaries)
+    request = draw.Request(np.int32([]), 0, 0, 12, 8)
+    choices = [(1,), (0,), (0.7,), (1, 5), (1, 900), (1, None, 0.9), (3, 2000, 0.6), (0.05, 3, 1)]
+    for source in (model, seen_in(model)):
+        assert source.groups is not None
+        whole = copy.copy(source)
+        whole.groups = None
+        for options in choices:
+            ours, expected = (
+                draw_stepwise(route, Sampling(*options), request, [1, 3])
+                for route in (source, whole)
+            )
+            assert all(map(np.array_equal, ours, expected)), options
+
+
+@pytest.mark.parametrize("options", [{}, {"top_k": 300}, {"temperature": 0.8, "top_p": 0.9}])
+def test_layers_follow_the_whole_distribution_and_never_write_it(austen, options, monkeypatch):
+    model, points = LAYERED["mixture"](austen[:1200]), (np.arange(DRAWS) + 0.5) / DRAWS
+    state = model.states_after(model.encode_context("It was")[None])
+    scores = model.scores_after(state)[0]
+    scores[UNKNOWN_CODE] = -np.inf
+    monkeypatch.setattr(model, "scores_after", None)
+    tokens = _next_tokens(model, Sampling(**options), state.repeat(DRAWS, axis=0), points)
+    due = DRAWS * reshape(scores, **options).cumsum()
+    assert np.abs(np.bincount(tokens, minlength=len(scores)).cumsum() - due).max() <= 0.501

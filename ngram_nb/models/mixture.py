@@ -8,18 +8,20 @@ __all__ = ['Widened', 'blend', 'Mixture', 'shared_basis', 'tuned_weights', 'mix'
 # %% ../../nbs/library/models/mixture.ipynb #3bb51b6b
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import compress
+from itertools import chain, compress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ..caches import Caching
 from ..checks import in_order, number
 from ..corpora.batches import Batch, Texts, refuse_file_names
 from ..corpora.coding import measured
 from ..counting.basis import Basis
 from ..display import Table, table
 from ..engine.codes import UNKNOWN_CODE
+from ..engine.queries.layers import Layer, unlisted
 from ..errors import USE_SMOOTHING, OptionError
 from .base import Model
 from .merging import merged
@@ -28,7 +30,7 @@ from ..smoothing.interpolation import mixture_weights
 from ..tokens.vocabulary import Vocabulary, unite
 
 # %% ../../nbs/library/models/mixture.ipynb #2b74d66b
-class Widened:
+class Widened(Caching):
     "A model's probabilities, not their logs, over a vocabulary that includes its own."
 
     def __init__(self, model: Model, vocabulary: Vocabulary) -> None:
@@ -52,6 +54,29 @@ class Widened:
         probabilities = np.exp(self.model.scores_after(states), dtype=float)
         probabilities[:, UNKNOWN_CODE] *= self.share[UNKNOWN_CODE]
         return probabilities.take(self.codes, axis=1)
+
+    @cached_property
+    def _outward(self) -> np.ndarray:
+        "The wider vocabulary's code for each of the model's."
+        outward = np.empty(self.model.vocabulary.size, np.uint32)
+        outward[self.codes] = np.arange(len(self.codes))
+        outward[UNKNOWN_CODE] = UNKNOWN_CODE
+        return outward
+
+    def bases(self) -> np.ndarray | None:
+        "The model's own, and then one more for all the tokens that share its `<unk>`."
+        if (own := self.model.bases()) is None:
+            return None
+        lacking = self.codes == UNKNOWN_CODE
+        return np.vstack([own[:, self.codes] * ~lacking, self.share * lacking])
+
+    def layers_after(self, states: np.ndarray) -> list[Layer]:
+        layers = self.model.layers_after(states)
+        for layer in layers:
+            layer.probabilities[layer.tokens == UNKNOWN_CODE] = 0
+            self._outward.take(layer.tokens, out=layer.tokens)
+        unknown = np.exp(self.model.stepped(states, np.full(len(states), UNKNOWN_CODE))[0])
+        return [*layers, unlisted(unknown)]
 
 # %% ../../nbs/library/models/mixture.ipynb #d7213b94
 @np.errstate(divide="ignore", invalid="ignore")
@@ -107,6 +132,22 @@ class Mixture(Model):
 
     def scores_after(self, states: np.ndarray) -> np.ndarray:
         return blend((part.of_next(own) for part, own in self._each_part(states)), self._weights)
+
+    def bases(self) -> np.ndarray | None:
+        bases = [base for part in self._widened if (base := part.bases()) is not None]
+        return np.vstack(bases) if len(bases) == len(self._widened) else None
+
+    @np.errstate(invalid="ignore")
+    def layers_after(self, states: np.ndarray) -> list[Layer]:
+        parts = [part.layers_after(own) for part, own in self._each_part(states)]
+        present = ~np.isnan([layers[-1].scales for layers in parts])
+        shares = present * np.array(self._weights)[:, None]
+        shares /= shares.sum(axis=0)
+        for layers, share in zip(parts, shares, strict=True):
+            for layer in layers:
+                layer.scales[share == 0] = layer.weights[share == 0] = 0
+                layer.weights[:] *= share
+        return list(chain(*parts))
 
     def opening_state(self, bos: bool) -> np.ndarray:
         return np.concatenate([part.model.opening_state(bos) for part in self._widened])

@@ -23,7 +23,8 @@ from ..engine.building.levels import levels_of
 from ..engine.layouts.accessors import AnyTable, single_scores
 from ..engine.layouts.packing import compacted, unpacked
 from ..engine.layouts.table import NgramTable
-from ..engine.queries.chains import distributions, first_chain
+from ..engine.queries.chains import distributions, first_chain, table_base, table_layer
+from ..engine.queries.layers import Layer
 from ..engine.queries.lines import AnyLines, make_lines
 from ..engine.queries.proposals import draw_from_table
 from ..engine.queries.score import score_text, score_tokens
@@ -63,6 +64,12 @@ class TableModel(Model):
 
     def scores_after(self, states: np.ndarray) -> np.ndarray:
         return distributions(self.table, states)
+
+    def bases(self) -> np.ndarray:
+        return table_base(self.table)[None]
+
+    def layers_after(self, states: np.ndarray) -> list[Layer]:
+        return [table_layer(self.table, states)]
 
     @cached_property
     def quick(self) -> QuickSteps:

@@ -23,11 +23,13 @@ from ..counting.corpus import Corpus, prepare
 from ..counting.word_lists import Words
 from ..display import Table, table
 from ..engine.codes import END_CODE, START_CODE, UNKNOWN_CODE
+from ..engine.queries.layers import Layer, make_layer
 from ..engine.states import advanced
 from ngram_nb.engine.suffixes.range_weights import (
     RangeSampler,
     Weights,
     draw_from_ranges,
+    fill_steps,
     interpolate,
     range_sampler,
     score_after,
@@ -95,6 +97,12 @@ class UnboundedModel(Model):
 
     def scores_after(self, states: np.ndarray) -> np.ndarray:
         return score_after(self.ranges, self.range_weights, states[:, 0])
+
+    def bases(self) -> np.ndarray:
+        return np.exp(self.scores_after(np.array([[self.ranges.root]], np.int64)))
+
+    def layers_after(self, states: np.ndarray) -> list[Layer]:
+        return [make_layer(partial(fill_steps, self.ranges, self.range_weights), states)]
 
     @cached_property
     def _sampler(self) -> RangeSampler:

@@ -20,7 +20,8 @@ from ngram_nb.engine.layouts.accessors import (
     row_after,
     token_of,
 )
-from .chains import fill_distribution, first_chain
+from .chains import fill_distribution, first_chain, list_rows
+from .layers import Layer
 from .lines import AnyLines, line_length, line_weight, token_on_line
 
 # %% ../../../nbs/library/engine/queries/proposals.ipynb #2283aa31
@@ -137,24 +138,23 @@ def draw_from_table(
 
 # %% ../../../nbs/library/engine/queries/proposals.ipynb #3a4037b8
 @inlined
-def _write_rows(table: AnyTable, chain: np.ndarray, length: int, line: np.ndarray) -> bool:
-    "Copy the scores of the rows that continue a context, and tell whether any is possible."
-    possible = False
-    for row in range(*continuations(table, length, chain[length - 1] if length else -1)):
+def _offers_any(table: AnyTable, chain: np.ndarray, length: int) -> bool:
+    for row in range(*continuations(table, length, chain[length - 1])):
         token = token_of(table, chain, length, row)
-        if token not in (START_CODE, UNKNOWN_CODE):
-            line[token] = probability_of(table, length + 1, row)
-            possible |= line[token] > -np.inf
-    return possible
+        if (
+            token not in (START_CODE, UNKNOWN_CODE)
+            and probability_of(table, length + 1, row) > -np.inf
+        ):
+            return True
+    return False
 
 
 @kernel
-def fill_seen_rows(
-    table: AnyTable, chains: np.ndarray, scores: np.ndarray, lengths: np.ndarray
-) -> None:
-    "For each chain, write the rows of its longest context that has any, and that one's length."
+def fill_seen_rows(table: AnyTable, lengths: np.ndarray, chains: np.ndarray, layer: Layer) -> None:
+    "For each chain, list the rows of its longest context that has any, and write its length."
     for i in range(len(chains)):
-        for length in range(chains[i, -1], -1, -1):
-            lengths[i], known = length, not length or chains[i, length - 1] >= 0
-            if known and _write_rows(table, chains[i], length, scores[i]):
-                break
+        chain, length = chains[i], chains[i, -1]
+        while length and not (chain[length - 1] >= 0 and _offers_any(table, chain, length)):
+            length -= 1
+        lengths[i] = length
+        layer.starts[i + 1] = list_rows(table, chain, length, 0.0, layer, layer.starts[i])

@@ -13,12 +13,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from threading import Event
+from typing import cast
 
 import numpy as np
 
 from ...checks import number, whole_number
 from ...engine.codes import END_CODE, UNKNOWN_CODE
 from ...engine.draw import CUT_OFF, DEAD_END, ENDED, Drawn, Request, uniforms
+from ...engine.queries.cuts import roll_items
+from ...engine.queries.layers import Groups, add_up
 from ...engine.threads import in_parallel
 from ...errors import OptionError
 from ..predictor import Drawer, Predictor
@@ -60,6 +63,37 @@ def _roll_reshaped(scores: np.ndarray, sampling: Sampling, points: np.ndarray) -
     return tokens[roll(keep_top_p(probabilities[:, tokens], top_p), points)]
 
 
+def _from_scores(
+    model: Source, sampling: Sampling, states: np.ndarray, points: np.ndarray, barred: list[int]
+) -> np.ndarray:
+    scores = model.scores_after(states)
+    scores[:, barred] = -np.inf
+    alive, tokens = scores.max(axis=1) > -np.inf, np.full(len(states), -1)
+    if alive.any():
+        with np.errstate(over="ignore"):
+            tokens[alive] = _roll_reshaped(
+                scores if alive.all() else scores[alive], sampling, points[alive]
+            )
+    return tokens
+
+
+@np.errstate(invalid="ignore")
+def _from_layers(
+    model: Source, sampling: Sampling, states: np.ndarray, points: np.ndarray, barred: list[int]
+) -> np.ndarray:
+    groups = cast(Groups, model.groups)
+    differs = np.append(True, (states[1:] != states[:-1]).any(axis=1))  # at first, none does
+    starts, items = added = add_up(groups, model.layers_after(states[differs]), barred)
+    best, values = np.maximum.reduceat(items.values, starts[:-1]), items.values
+    if sampling.temperature not in (0, 1):
+        values /= best.repeat(np.diff(starts))
+        values **= 1 / sampling.temperature
+    rows, top_k = differs.cumsum() - 1, sampling.top_k if sampling.temperature else 1
+    usable, tokens = ((best > 1e-200) & (best < np.inf))[rows], np.full(len(states), -1)
+    tokens[usable] = roll_items(groups, added, rows[usable], points[usable], top_k, sampling.top_p)
+    return tokens
+
+
 def _next_tokens(
     model: Source,
     sampling: Sampling,
@@ -68,14 +102,12 @@ def _next_tokens(
     barred: Sequence[int] = (),
 ) -> np.ndarray:
     "A token after each of `states`, or -1 at a dead end."
-    scores = model.scores_after(states)
-    scores[:, [UNKNOWN_CODE, *barred]] = -np.inf
-    alive, tokens = scores.max(axis=1) > -np.inf, np.full(len(states), -1)
-    if alive.any():
-        with np.errstate(over="ignore"):
-            tokens[alive] = _roll_reshaped(
-                scores if alive.all() else scores[alive], sampling, points[alive]
-            )
+    barred = [UNKNOWN_CODE, *barred]
+    if model.groups is None:
+        return _from_scores(model, sampling, states, points, barred)
+    tokens = _from_layers(model, sampling, states, points, barred)
+    if (missed := tokens < 0).any():  # logarithms tell a dead end from numbers that are too small
+        tokens[missed] = _from_scores(model, sampling, states[missed], points[missed], barred)
     return tokens
 
 
@@ -130,7 +162,8 @@ def _drawer(
     draw = partial(
         draw_stepwise, model, sampling, barred_first=sieve.barred_first, abandoned=abandoned
     )
-    return draw, max(min(200_000 // model.vocabulary.size, 2048), 1)
+    cells = 200_000 if model.groups is None else 4_000_000  # layers hold far fewer than these
+    return draw, max(min(cells // model.vocabulary.size, 2048), 1)
 
 # %% ../../../nbs/library/inference/sampling/generation.ipynb #42528622
 MAX_NEW_TOKENS = 10_000_000  # in one text
