@@ -8,10 +8,13 @@ __all__ = ['split']
 # %% ../../nbs/library/corpora/splitting.ipynb #0cfbfcfc
 import math
 import random
-from collections import defaultdict
+from array import array
 from collections.abc import Sequence
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, pairwise
+from operator import ne
 from typing import Any
+
+import numpy as np
 
 from ..checks import number, whole_number
 from .batches import Texts
@@ -38,18 +41,26 @@ def _identity(text: Text) -> str:
     return " ".join(composed(joined).casefold().split())
 
 
-def _cut(groups: list[list[Text]], shares: Sequence[float]) -> list[list[list[Text]]]:
-    "`groups` in consecutive parts of about these `shares`, none of them empty."
-    spare = len(groups) - len(shares)
+def _grouped(keys: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    "The places of the `keys` that are not blank, in sorted order, and the group of each."
+    order = sorted(filter(keys.__getitem__, range(len(keys))), key=keys.__getitem__)
+    ordered = list(map(keys.__getitem__, order))
+    opens = np.fromiter(map(ne, ordered, ["", *ordered]), bool, len(order))
+    return np.array(order, np.intp), opens.cumsum() - 1
+
+
+def _cuts(groups: int, shares: Sequence[float]) -> list[int]:
+    "The edges of consecutive parts of about these `shares`, none of them empty."
+    spare = groups - len(shares)
     if spare < 0:
         raise ValueError(
-            f"{len(groups)} different texts are too few for {len(shares)} parts. "
+            f"{groups} different texts are too few for {len(shares)} parts. "
             "Give more texts, or fewer `shares`."
         )
     cuts = [0]
     for part, share in enumerate(accumulate(shares), 1):
-        cuts.append(min(max(round(share * len(groups)), cuts[-1] + 1), spare + part))
-    return [groups[start:stop] for start, stop in pairwise(cuts)]
+        cuts.append(min(max(round(share * groups), cuts[-1] + 1), spare + part))
+    return cuts
 
 # %% ../../nbs/library/corpora/splitting.ipynb #9b223c54
 def split(
@@ -57,9 +68,11 @@ def split(
 ) -> tuple[list[Any], ...]:
     "Shuffle `texts` into parts, by default 80%, 10% and 10%. Equal texts stay together."
     seed, shares = _checked(seed, shares)
-    copies = defaultdict(list)
-    for text in each_text(texts):
-        copies[_identity(text)].append(text)
-    groups = [copies[key] for key in sorted(copies) if key]  # a blank text has no key
-    random.Random(seed).shuffle(groups)
-    return tuple(list(chain(*part)) for part in _cut(groups, shares))
+    items = np.fromiter(each_text(texts), object)
+    order, groups = _grouped(list(map(_identity, items)))
+    shuffled = array("q", range(groups.max(initial=-1) + 1))
+    random.Random(seed).shuffle(shuffled)
+    turns = np.argsort(shuffled)[groups]  # where each text's group has gone
+    dealt = items[order[np.argsort(turns, kind="stable")]]
+    edges = np.sort(turns).searchsorted(_cuts(len(shuffled), shares))
+    return tuple(dealt[start:stop].tolist() for start, stop in pairwise(edges))
