@@ -93,6 +93,15 @@ def test_a_score_is_the_product_of_the_next_token_probabilities(mixture, texts):
         assert math.exp(score) == pytest.approx(np.nan_to_num(factors).prod(), rel=1e-9, abs=0)
 
 
+@given(mixtures(), st.text("abcdz", max_size=5))
+def test_single_steps_equal_those_taken_in_a_list(mixture, text):
+    state = mixture.start()
+    for token in text:
+        (expected,), (following,) = mixture.step([state], [token])
+        score, state = mixture.step(state, token)
+        assert score == pytest.approx(expected) and state == following
+
+
 def test_a_part_shares_its_unknown_probability_among_the_tokens_it_lacks():
     small = ng.fit(["a a"], order=1, smoothing=ng.AddK(1))  # a: 3/6, </s>: 2/6, <unk>: 1/6
     alone = ng.mix([small, unsmoothed(["b c"])], [1, 0]).predict()

@@ -6,6 +6,8 @@
 __all__ = ['Widened', 'blend', 'Mixture', 'shared_basis', 'tuned_weights', 'mix']
 
 # %% ../../nbs/library/models/mixture.ipynb #3bb51b6b
+import math
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, compress
@@ -23,10 +25,13 @@ from ..display import Table, table
 from ..engine.codes import UNKNOWN_CODE
 from ..engine.queries.layers import Layer, unlisted
 from ..errors import USE_SMOOTHING, OptionError
+from ..inference.quick_steps import QuickSteps
+from ..inference.stepping import State, rows_of
 from .base import Model
 from .merging import merged
 from .table import TableModel
 from ..smoothing.interpolation import mixture_weights
+from ..tokens.tokenizer import Text
 from ..tokens.vocabulary import Vocabulary, unite
 
 # %% ../../nbs/library/models/mixture.ipynb #2b74d66b
@@ -156,6 +161,42 @@ class Mixture(Model):
         steps = (part.stepped(own, codes) for part, own in self._each_part(states))
         columns, following = zip(*steps, strict=True)
         return self._blended(columns), np.hstack(following)
+
+    @cached_property
+    def _quick(self) -> list[QuickSteps]:
+        "Those of the parts, if all are tables that read a text as the mixture does."
+        models = [part.model for part in self._widened]
+        tables = [m for m in models if isinstance(m, TableModel) and m.tokenizer == self.tokenizer]
+        return [table.quick for table in tables] if len(tables) == len(models) else []
+
+    def _step_tables(self, states: list[Any], code: int) -> float:
+        "`stepped` for one token and the states of `_quick`, without the cost of arrays."
+        total = present = 0.0
+        for part, weight, quick, state in zip(
+            self._widened, self._weights, self._quick, states, strict=True
+        ):
+            if not math.isnan(score := quick.step(state, part.codes.item(code))[0]):
+                total += math.exp(score) * part.share.item(code) * weight
+                present += weight
+        return math.log(total / present) if total else -math.inf if present else math.nan
+
+    def _score_next(self, code: int, context: Text, bos: bool) -> float:
+        states = [quick.after(context, bos) for quick in self._quick]
+        if not states or None in states:
+            return super()._score_next(code, context, bos)
+        return self._step_tables(states, code)
+
+    def step(self, state: State | Sequence[State], token: Any) -> tuple[Any, Any]:
+        if not (self._quick and type(state) is bytes and type(token) in (str, int)):
+            return super().step(state, token)
+        code, numbers = self.token_codes[token], rows_of(self, [state])[0].tolist()
+        states = []
+        for part in self._widened:
+            states.append(array("q", [*numbers[: part.width], part.model.stamp]))
+            del numbers[: part.width]
+        score = self._step_tables(states, code)
+        following = b"".join([own[:-1] for own in states]) + state[-8:]
+        return -math.inf if math.isnan(score) else score, following
 
     @cached_property
     def stamp(self) -> int:
