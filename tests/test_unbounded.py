@@ -303,3 +303,9 @@ def test_blank_texts_keep_their_numbers(tmp_path, min_count):
     model.save(tmp_path / "model.ngram")
     for index in (model, ng.load(tmp_path / "model.ngram"), pickle.loads(pickle.dumps(model))):
         assert [found[0].source for found in index.copied(["a b", "b a", "a a"], 2)] == [1, 4, 7]
+
+
+def test_changing_a_match_does_not_change_the_next():
+    model = ng.fit_unbounded(["a b a"])
+    model.longest_match("z").following.clear()
+    assert model.longest_match("z").following == {"a": 2, "b": 1, ng.END: 1}

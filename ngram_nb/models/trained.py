@@ -83,7 +83,7 @@ class Trained(Predictor):
         codes, counts = self.count_arrays(
             whole_number("length", self.order if length is None else length)
         )
-        ngrams = map(tuple, np.array(self.vocabulary.tokens, object)[codes].tolist())
+        ngrams = zip(*np.array(self.vocabulary.tokens, object)[codes.T].tolist(), strict=True)
         return Counter(dict(zip(ngrams, counts.tolist(), strict=True)))
 
     def collocations(

@@ -133,13 +133,23 @@ class UnboundedModel(Model):
         codes = self._verbatim_codes(Batch([tokens], 0), "longest_match")[:-1]
         lengths = follow(self._verbatim.ranges, codes)[1]
         first = len(tokens) + 1 - (lengths[-1] if tokens else self.boundaries)
-        following = self._verbatim.following(np.append(START_CODE, codes)[first:])
+        phrase = np.append(START_CODE, codes)[first:]
+        total, ranked = self._following(phrase) if len(phrase) else self._following_anything
+        return Match([START, *tokens][first:], total, ranked.copy())
+
+    def _following(self, phrase: np.ndarray) -> tuple[int, dict[str, int]]:
+        following = self._verbatim.following(phrase)
         seen, counts = np.unique(
             following[(following != END_CODE) | self.boundaries], return_counts=True
         )
-        names = self.training("count").all_words.tokens
-        ranked = {names[seen[i]]: int(counts[i]) for i in np.argsort(-counts, kind="stable")}
-        return Match([START, *tokens][first:], len(following), ranked)
+        names, order = self.training("count").all_words.tokens, np.argsort(-counts, kind="stable")
+        words = map(names.__getitem__, seen[order].tolist())
+        return len(following), dict(zip(words, counts[order].tolist(), strict=True))
+
+    @cached_property
+    def _following_anything(self) -> tuple[int, dict[str, int]]:
+        "It takes a pass over the corpus, and every context that ends in an unknown word asks it."
+        return self._following(np.empty(0, np.int64))
 
     @cached_property
     def _blanks(self) -> np.ndarray:
