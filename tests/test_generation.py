@@ -363,3 +363,13 @@ def test_layers_follow_the_whole_distribution_and_never_write_it(austen, options
     tokens = _next_tokens(model, Sampling(**options), state.repeat(DRAWS, axis=0), points)
     due = DRAWS * reshape(scores, **options).cumsum()
     assert np.abs(np.bincount(tokens, minlength=len(scores)).cumsum() - due).max() <= 0.501
+
+
+@pytest.mark.parametrize("kind", [kind for kind in LAYERED if kind != "stupid"])
+def test_layers_give_the_entropy_of_the_whole_distribution(austen, kind):
+    model = LAYERED[kind](austen[:1200])
+    texts = [[], ["It", "was", "a"], ["xqz", "the"], ["It", "was"]]
+    for text, rows in zip(texts, model.surprisals(texts, entropy=True), strict=True):
+        whole = np.array([model.distribution(text[:stop]) for stop in range(len(text) + 1)])
+        expected = -(whole * np.log(np.where(whole == 0, 1, whole))).sum(axis=1)
+        assert [row.entropy for row in rows] == pytest.approx(expected, nan_ok=True)

@@ -49,10 +49,15 @@ def _search(folded: str, key: str | None, following: str | None, cursor: int) ->
     return word, stop if sooner < 0 else sooner
 
 
+@lru_cache(2**16)
+def _key(surface: str, loose: bool) -> str:
+    return _folded(surface, loose)[0]
+
+
 def locate(text: str, surfaces: Sequence[str | None], loose: bool) -> list[tuple[int, int]]:
     "The start and stop in `text` of each of `surfaces`. `None` stands for an unknown piece."
     folded, places = _folded(text, loose)
-    keys = [surface and _folded(surface, loose)[0] for surface in surfaces]
+    keys = [surface and _key(surface, loose) for surface in surfaces]
     spans, cursor = [(0, 0)], 0
     for key, following in pairwise([*keys, None]):
         if key == "":  # it has part of a character, or a mark on one
@@ -60,7 +65,10 @@ def locate(text: str, surfaces: Sequence[str | None], loose: bool) -> list[tuple
             continue
         if loose:
             key, following = key and key.strip(), following and following.strip()
-        start, cursor = _search(folded, key, following, cursor)
+        if key and (start := folded.find(key, cursor, cursor + len(key) + 1)) >= 0:
+            cursor = start + len(key)  # the usual case: it comes next, or after one space
+        else:
+            start, cursor = _search(folded, key, following, cursor)
         last = places[cursor - 1] + 1 if cursor > start else 0
         spans.append((places[start], max(places[cursor], last)))
     return spans[1:]

@@ -6,15 +6,15 @@
 __all__ = ['Cut', 'BIN_BITS', 'Scratch', 'roll_items']
 
 # %% ../../../nbs/library/engine/queries/cuts.ipynb #d18491c8
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..kernels import inlined, kernel, leading_zeros, pick, unsigned
+from ..kernels import inlined, kernel, leading_zeros, pick, signed, unsigned
 from .layers import Groups, Items, items_between
 
 # %% ../../../nbs/library/engine/queries/cuts.ipynb #076b6f9a
-Cut = tuple[float, float]  # a probability, and how many of the tokens with just that are kept
+Cut = tuple[float, int]  # a probability, and how many of the tokens with just that are kept
 BIN_BITS = 8
 
 
@@ -42,7 +42,8 @@ def _keep_between(
 @kernel
 def _find_cut(row: Items, goal: float, by_probability: bool, scratch: Scratch) -> Cut:
     "Where the likeliest tokens reach `goal`, in number or `by_probability`."
-    bits, bins = row.values.view(np.int64), scratch.bins
+    bits: Any = row.values.view(np.int64)
+    bins = scratch.bins
     for number in range(len(bits)):
         scratch.candidates[number] = number
     candidates, low, high = _keep_between(bits, scratch.candidates[: len(bits)], 1, 2**63 - 1)
@@ -58,19 +59,21 @@ def _find_cut(row: Items, goal: float, by_probability: bool, scratch: Scratch) -
         least = low + (last << shift)
         candidates, low, high = _keep_between(bits, candidates, least, least + (1 << shift) - 1)
     value = row.values[candidates[0]]
-    return value, max(np.ceil(goal / value if by_probability else goal), 1.0)
+    return value, signed(min(max(np.ceil(goal / value if by_probability else goal), 1), 2**31))
 
 # %% ../../../nbs/library/engine/queries/cuts.ipynb #6c0b1288
 @kernel
 def _measure(groups: Groups, row: Items, cut: Cut, scratch: Scratch) -> float:
     "Fill in the blocks' sums, and return the length of the whole line."
     (value, room), above, tied = cut, scratch.above, scratch.tied
-    above[:], tied[:] = 0, 0
-    for item in range(len(row.values)):
-        block, own = unsigned(row.tokens[item] >> groups.shift), row.values[item]
-        above[block] += pick(own > value, own * row.counts[item], 0.0)
-        if own == value:
-            tied[block] += row.counts[item]
+    above[:], tied[:], item = 0, 0, unsigned(0)
+    while item < len(row.values):  # the items come in runs from one block
+        block, total, ties = row.tokens[item] >> groups.shift, 0.0, 0
+        while item < len(row.values) and row.tokens[item] >> groups.shift == block:
+            own, count = row.values[item], signed(row.counts[item])
+            total += pick(own > value, own * count, 0.0)
+            ties, item = ties + pick(own == value, count, 0), item + unsigned(1)
+        above[block], tied[block] = above[block] + total, tied[block] + ties
     return above.sum() + value * min(room, tied.sum())
 
 
@@ -107,11 +110,11 @@ def _roll_each(
     scratch: Scratch,
 ) -> None:
     (starts, items), (top_k, top_p), (states, points, tokens) = rows, limits, texts
-    cut, total = (0.0, 0.0), 0.0
+    cut, total = (0.0, 0), 0.0
     for text, state in enumerate(states):
         row = items_between(items, starts[state], starts[state + 1])
         if not text or state != states[text - 1]:
-            cut = _find_cut(row, top_k, False, scratch) if top_k else (0.0, 0.0)
+            cut = _find_cut(row, top_k, False, scratch) if top_k else (0.0, 0)
             total = _measure(groups, row, cut, scratch)
             if top_p < 1:
                 cut = _find_cut(row, (top_p - 1e-12) * total, True, scratch)  # as `keep_top_p`
@@ -130,8 +133,9 @@ def roll_items(
     "The token at each point, or -1 if rounding has carried the point off the line."
     size, tokens = len(groups.of_token), np.empty(len(points), np.int64)
     blocks = (size >> groups.shift) + 1
-    sums = map(np.empty, [2**BIN_BITS, blocks, blocks, 2**groups.shift])
-    scratch = Scratch(np.empty(size + len(groups.sizes), np.uint32), *sums)
+    candidates, bins = np.empty(size + len(groups.sizes), np.uint32), np.empty(2**BIN_BITS)
+    sums = np.empty(blocks), np.empty(blocks, np.int64)
+    scratch = Scratch(candidates, bins, *sums, np.empty(2**groups.shift))
     limits = float(min(top_k or 0, size)), float(1 if top_p is None else top_p)
     _roll_each(groups, rows, limits, (states, points, tokens), scratch)
     return tokens

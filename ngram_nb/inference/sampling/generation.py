@@ -21,7 +21,7 @@ from ...checks import number, whole_number
 from ...engine.codes import END_CODE, UNKNOWN_CODE
 from ...engine.draw import CUT_OFF, DEAD_END, ENDED, Drawn, Request, uniforms
 from ...engine.queries.cuts import roll_items
-from ...engine.queries.layers import Groups, add_up
+from ...engine.queries.layers import Groups, add_up, states_at_once
 from ...engine.threads import in_parallel
 from ...errors import OptionError
 from ..predictor import Drawer, Predictor
@@ -162,8 +162,7 @@ def _drawer(
     draw = partial(
         draw_stepwise, model, sampling, barred_first=sieve.barred_first, abandoned=abandoned
     )
-    cells = 200_000 if model.groups is None else 4_000_000  # layers hold far fewer than these
-    return draw, max(min(cells // model.vocabulary.size, 2048), 1)
+    return draw, states_at_once(model.vocabulary.size, model.groups)
 
 # %% ../../../nbs/library/inference/sampling/generation.ipynb #42528622
 MAX_NEW_TOKENS = 10_000_000  # in one text
