@@ -19,6 +19,7 @@ from ..corpora.batches import Batch, Texts, is_live
 from ..corpora.records.selection import Selection, selected
 from ..corpora.records.table import Block, RecordFile, Scored
 from ..display import as_bytes
+from ..engine.text.numerals import number_lines
 from ..engine.threads import in_parallel
 from ..inference.documents import pooled
 from ..inference.results import text_perplexities
@@ -29,13 +30,13 @@ def _of_lines(model: Model, texts: Texts, perplexity: bool, limit: float | None)
     "A value for each line or, given a `limit`, the lines that are within it."
     if perplexity and limit:
         raise ValueError("For lines, choose one of --perplexity and --max-perplexity.")
+    if not (perplexity or limit):
+        return map(number_lines, model.batch_scores(texts))
 
     def rows(batch: Batch, codes: np.ndarray) -> bytes:
-        values = (
-            text_perplexities(model, codes) if perplexity or limit else model.text_scores(codes)
-        )
+        values = text_perplexities(model, codes)
         if limit is None:
-            return b"%.6f\n" * len(values) % tuple(values.tolist())
+            return number_lines(values)
         return as_bytes("\n".join([*compress(batch.items, (values <= limit).tolist()), ""]))
 
     return model.each_batch(rows, texts)

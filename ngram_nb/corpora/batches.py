@@ -8,13 +8,14 @@ __all__ = ['File', 'Texts', 'BATCH_CHARACTERS', 'is_live', 'TextFile', 'Batch', 
 # %% ../../nbs/library/corpora/batches.ipynb #032fd31b
 import os
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from itertools import islice
 from operator import length_hint
 from typing import Any, NamedTuple
 
-from .files import Source, read_blocks
+from .files import Source
+from .lines import read_lines
 from .sources import is_table
 from .texts import open_texts
 from ..errors import OptionWarning
@@ -46,7 +47,7 @@ BATCH_CHARACTERS = 1 << 20
 
 
 class Batch(NamedTuple):
-    items: list[Any]
+    items: Sequence[Any]
     first: int  # the position of the first item in its source
     source: str | None = None  # a file's name
 
@@ -78,8 +79,7 @@ def _file_batches(file: File, forgiving: bool) -> Iterator[Batch]:
         yield from batches(open_texts(source, encoding=file.encoding), 8192)
         return
     name = os.fspath(source) if isinstance(source, os.PathLike) else str(source.name)
-    for block in read_blocks(source, file.encoding, forgiving):
-        lines = block.split("\n")[:-1]
+    for lines in read_lines(source, file.encoding, forgiving):
         if not first and lines[0].startswith('{"') and lines[0].rstrip().endswith("}"):
             problem = f"{name} looks like JSON Lines, yet each line is taken as a text."
             warnings.warn(OptionWarning(problem, "Read its records by {column}."), stacklevel=1)
@@ -106,33 +106,47 @@ def _cells(column: Any) -> Iterator[Any]:
         yield from ("" if cell is None else cell for cell in cells)
 
 
-def _take(remaining: Iterator[Any], size: int) -> list[Any]:
-    "Up to `size` items, in steps that are small enough to stop near `BATCH_CHARACTERS`."
+def _characters(items: list[Any]) -> int:
+    try:
+        return sum(map(len, items))
+    except TypeError:  # what has no length is dealt with later
+        return sum(map(length_hint, items))
+
+
+def _take(remaining: Iterator[Any], size: int, limit: int) -> list[Any]:
+    "Up to `size` items, in steps that are small enough to stop near `limit` characters."
     items: list[Any] = []
     characters = 0
-    while characters < BATCH_CHARACTERS and len(items) < size:
-        step = list(islice(remaining, min(3 * len(items) + 1, 256, size - len(items))))
-        if not step:
+    while characters < limit and len(items) < size:
+        likely_room = (limit - characters) * len(items) // (characters + 1)
+        count = min(min(likely_room, 3 * len(items)) + 1, 256, size - len(items))
+        if not (step := list(islice(remaining, count))):
             break
         items += step
-        characters += sum(map(length_hint, step))
+        characters += _characters(step)
     return items
 
 
-def batches(texts: Any, size: int, forgiving: bool = False) -> Iterator[Batch]:
+def batches(
+    texts: Any,
+    size: int,
+    forgiving: bool = False,
+    characters: int = BATCH_CHARACTERS,  # in the first batch; the limit grows to four times that
+) -> Iterator[Batch]:
     "`texts` in order, at most `size` at a time; a file comes a block at a time."
     if isinstance(texts, os.PathLike | TextFile):
         yield from _file_batches(texts, forgiving)
         return
     _check_corpus(texts)
     remaining, first = _cells(texts) if is_column(texts) else iter(texts), 0
-    while items := _take(remaining, size):
+    most = min(4 * characters, BATCH_CHARACTERS)
+    while items := _take(remaining, size, characters):
         if all(isinstance(item, os.PathLike | TextFile) for item in items):
             for file in items:
                 yield from _file_batches(file, forgiving)
         else:
             yield Batch(items, first)
-        first += len(items)
+        first, characters = first + len(items), min(characters * 33 // 32, most)
 
 
 def refuse_file_names(batch: Batch) -> None:

@@ -7,7 +7,7 @@ __all__ = ['tokenizer_for', 'each_text', 'number_tokens', 'close_texts', 'unmark
            'text_lengths', 'measured', 'occurrences']
 
 # %% ../../nbs/library/corpora/coding.ipynb #a87a3f74
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from operator import length_hint
@@ -43,7 +43,7 @@ def _complain(batch: Batch, tokenizer: Tokenizer) -> NoReturn:
     raise ValueError("The tokenizer must give the same tokens each time it sees a text.")
 
 
-def tokenizer_for(texts: list[Any], tokenizer: Tokenizer) -> Tokenizer:
+def tokenizer_for(texts: Sequence[Any], tokenizer: Tokenizer) -> Tokenizer:
     "`tokenizer`, or the one for integers if that is what the first of `texts` hold."
     first = next((text for text in texts if length_hint(text, 1)), None)
     return Tokenizer("integer") if tokenizer.scans and holds_integers(first) else tokenizer
@@ -60,7 +60,7 @@ def each_text(texts: Texts) -> Iterator[Any]:
 
 
 def _numbered(
-    items: list[Any], tokenizer: Tokenizer, numbering: Callable[[Spans], np.ndarray]
+    items: Sequence[Any], tokenizer: Tokenizer, numbering: Callable[[Spans], np.ndarray]
 ) -> np.ndarray | None:
     try:
         spans, expected = tokenizer.spans_of_batch(items)

@@ -6,7 +6,7 @@
 __all__ = ['Function', 'CORES', 'signed', 'unsigned', 'unsigned_32', 'Kind', 'Context', 'Builder', 'Values', 'Generated', 'AHEAD',
            'PADDING', 'leading_zeros', 'trailing_zeros', 'kernel', 'inlined', 'body_of', 'unchecked',
            'on_first_compile', 'prefetch', 'eight_bytes', 'set_eight_bytes', 'count_ones', 'padded', 'scramble',
-           'scale', 'pick', 'least_xor']
+           'scale', 'pick', 'least_xor', 'bytes_within']
 
 # %% ../../nbs/library/engine/kernels.ipynb #2d316cfa
 import pickle
@@ -250,6 +250,12 @@ def pick(_: object, condition: Kind, if_true: Kind, if_false: Kind) -> Generated
     return kind(numba.boolean, kind, kind), generate
 
 
+def _repeated(builder: Builder, value: ir.Value) -> ir.Value:
+    "A vector with `value` in each of its 16 places."
+    first = builder.insert_element(ir.VectorType(value.type, 16)(None), value, cgutils.int32_t(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, 16)([0] * 16))
+
+
 @intrinsic
 def least_xor(_: object, values: Kind, index: Kind, tag: Kind) -> Generated:
     "`min(values[index : index + 16] ^ tag)`, for unsigned 32-bit integers."
@@ -261,11 +267,27 @@ def least_xor(_: object, values: Kind, index: Kind, tag: Kind) -> Generated:
             ir.VectorType(cgutils.int32_t, 16),
             _address(context, builder, signature, arguments),
         )
-        first = builder.insert_element(vector(None), arguments[2], cgutils.int32_t(0))
-        tags = builder.shuffle_vector(first, first, vector([0] * 16))
+        tags = _repeated(builder, arguments[2])
         loaded = builder.load(builder.bitcast(address, vector.as_pointer()), align=4)
         kind, name = ir.FunctionType(cgutils.int32_t, [vector]), "llvm.vector.reduce.umin.v16i32"
         minimum = cgutils.get_or_insert_function(builder.module, kind, name)
         return builder.call(minimum, [builder.xor(loaded, tags)])
 
     return numba.uint32(values, numba.int64, numba.uint32), generate
+
+# %% ../../nbs/library/engine/kernels.ipynb #cbe7b0ef
+@intrinsic
+def bytes_within(_: object, data: Kind, index: Kind, low: Kind, high: Kind) -> Generated:
+    "Bit `k` of 16 is set if `low <= data[index + k] <= high`."
+
+    def generate(
+        context: Context, builder: Builder, signature: Signature, arguments: Values
+    ) -> ir.Value:
+        vector = ir.VectorType(cgutils.int8_t, 16)
+        address = _address(context, builder, signature, arguments)
+        loaded = builder.load(builder.bitcast(address, vector.as_pointer()), align=1)
+        low, high = (_repeated(builder, value) for value in arguments[2:])
+        within = builder.icmp_unsigned("<=", builder.sub(loaded, low), builder.sub(high, low))
+        return builder.zext(builder.bitcast(within, ir.IntType(16)), ir.IntType(64))
+
+    return numba.int64(data, numba.int64, numba.uint8, numba.uint8), generate

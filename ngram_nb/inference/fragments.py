@@ -33,14 +33,13 @@ def score_texts(model: Predictor, texts: Texts, bos: bool, eos: bool) -> np.ndar
     bos, eos = choice("bos", bos, [False, True]), choice("eos", eos, [False, True])
 
     def score(batch: Batch, codes: np.ndarray) -> np.ndarray:
-        if bos and eos:
-            return model.text_scores(codes)
         if model.tokenizer.rule not in ("word", "whitespace"):
             codes = model.encode(batch._replace(items=[_untrimmed(model, t) for t in batch.items]))
         scores = _token_scores(model, codes, bos)
         return sum_texts(codes, scores if eos else np.where(codes == END_CODE, 0.0, scores))
 
-    return np.concatenate([np.empty(0), *model.each_batch(score, texts)])
+    parts = model.batch_scores(texts) if bos and eos else model.each_batch(score, texts)
+    return np.concatenate([np.empty(0), *parts])
 
 
 def score_next(model: Predictor, code: int, context: Text, bos: bool) -> float:

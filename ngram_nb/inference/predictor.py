@@ -9,9 +9,9 @@ __all__ = ['Result', 'Drawer', 'LARGE_VOCABULARY', 'among', 'Predictor', 'undefi
 import re
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from xxhash import xxh3_64_intdigest
@@ -25,7 +25,7 @@ from ..engine.draw import Drawn, Request
 from ..engine.queries.layers import Groups, Layer, make_groups
 from ..engine.queries.score import sum_texts
 from ..engine.text.lexicon import fingerprints
-from ..engine.threads import in_parallel
+from ..engine.threads import briefly_in_parallel
 from ..errors import OptionError, Placeholder
 from .token_codes import TokenCodes
 from ..tokens.tokenizer import Text, Tokenizer
@@ -158,6 +158,14 @@ class Predictor(Caching, ABC):
         "The log-probability of each text in `codes`."
         return sum_texts(codes, self.token_scores(codes)[0])
 
+    def quick_scores(self, texts: Sequence[Any]) -> np.ndarray | None:
+        "The `text_scores` of a batch by a faster way, if there is one and nothing is amiss."
+        return None
+
+    def batch_scores(self, texts: Texts) -> Iterator[np.ndarray]:
+        "The log-probabilities of each batch of `texts`."
+        return self.each_batch(lambda _, codes: self.text_scores(codes), texts, self.quick_scores)
+
     @cached_property
     def unknown_words(self) -> float:
         "The number of words among which the probability of `<unk>` is shared."
@@ -210,18 +218,23 @@ class Predictor(Caching, ABC):
         return self.encode(Batch([tokens], 0))[:-1] if tokens else np.empty(0, np.int32)
 
     def each_batch(
-        self, function: Callable[[Batch, np.ndarray], Result], texts: Texts
+        self,
+        function: Callable[[Batch, np.ndarray], Result],
+        texts: Texts,
+        shortcut: Callable[[Sequence[Any]], Result | None] = lambda _: None,
     ) -> Iterator[Result]:
         "`function` of each batch of `texts` and its codes, in order, on several threads."
 
         def work(batch: Batch) -> tuple[Result, int]:
+            if (result := shortcut(batch.items)) is not None:
+                return result, 0
             codes, flawed = code_batch(batch, self.tokenizer, self.vocabulary)
             return function(batch, codes), flawed
 
         # Reading ahead in a pipe would hold back the answer to a line until later lines came.
         is_live, total = isinstance(texts, TextFile) and texts.is_live, 0
-        stream = batches(texts, 8192, forgiving=True)
-        for result, flawed in map(work, stream) if is_live else in_parallel(work, stream):
+        stream = batches(texts, 8192, forgiving=True, characters=2**16)
+        for result, flawed in map(work, stream) if is_live else briefly_in_parallel(work, stream):
             total += flawed
             yield result
         if total:

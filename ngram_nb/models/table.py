@@ -27,7 +27,7 @@ from ..engine.queries.chains import distributions, first_chain, table_base, tabl
 from ..engine.queries.layers import Layer
 from ..engine.queries.lines import AnyLines, make_lines
 from ..engine.queries.proposals import draw_from_table
-from ..engine.queries.score import score_text, score_tokens
+from ..engine.queries.score import score_spans, score_text, score_tokens
 from ..engine.queries.steps import step_chains
 from ..engine.states import advanced
 from ..errors import OptionError
@@ -55,6 +55,17 @@ class TableModel(Model):
 
     def fragment_scores(self, codes: np.ndarray) -> np.ndarray:
         return score_tokens(self.table, self.boundaries, codes, bos=False)[0]
+
+    def quick_scores(self, texts: Sequence[Any]) -> np.ndarray | None:
+        if not (self.tokenizer.scans and isinstance(texts[0], str)):
+            return None
+        try:
+            tokens = self.tokenizer.scan(texts)
+        except (TypeError, AttributeError, ValueError):  # not all are strings, or not sound ones
+            return None
+        markers = self.boundaries, self.boundaries
+        scores = score_spans(tokens, self.vocabulary.lexicon, self.table, markers)
+        return scores if len(scores) == len(texts) else None
 
     def first_state(self) -> np.ndarray:
         return first_chain(self.table, self.boundaries)

@@ -174,14 +174,14 @@ class UnboundedModel(Model):
 
         def search(batch: Batch) -> list[Copies]:
             codes, index = self._verbatim_codes(batch, "copied"), self._verbatim
-            return find_copies(batch.items, codes, self.tokenizer, index, least, self._blanks)
+            return find_copies(list(batch.items), codes, self.tokenizer, index, least, self._blanks)
 
         if isinstance(text, str) or holds_integers(text):
             return search(Batch([text], 0))[0]
         stream = batches(text, 8192, forgiving=True)
         first = next(stream, Batch([], 0))
         is_file = first.source or isinstance(text, PathLike | OpenTexts)
-        if not (is_file or is_column(text)) and self._is_one_text(first.items):
+        if not (is_file or is_column(text)) and self._is_one_text(list(first.items)):
             return search(Batch([[t for b in (first, *stream) for t in b.items]], 0))[0]
         return [copies for found in in_parallel(search, chain([first], stream)) for copies in found]
 

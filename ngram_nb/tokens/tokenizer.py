@@ -21,10 +21,10 @@ import regex
 
 from ..checks import choice
 from ..engine.kernels import padded
+from ..engine.text.lines import Lines
 from ngram_nb.engine.text.scan import (
-    EXTEND,
+    AT_WHITE_SPACE,
     OPEN,
-    SKIP,
     Action,
     Spans,
     listed,
@@ -42,25 +42,15 @@ from .word_rules import EDITIONS
 def _char_step(state: str, kind: str) -> tuple[str, Action]:
     return "", OPEN
 
-
-def _whitespace_step(state: str, kind: str) -> tuple[str, Action]:
-    if kind == "a":
-        return "a", EXTEND if state else OPEN
-    return "", SKIP if kind == " " else OPEN
-
 # %% ../../nbs/library/tokens/tokenizer.ipynb #f3a97d7a
-_SIMPLE_RULES = {
-    "char": ({"a": "."}, _char_step),
-    "whitespace": ({"a": ".", " ": r"[ \t-\r]", "\0": r"\0"}, _whitespace_step),
-}
-
-
 @cache
 def _tables(name: str, edition: int, ascii_only: bool) -> tuple[np.ndarray, np.ndarray]:
-    patterns, step = _SIMPLE_RULES.get(name) or (EDITIONS[edition].kinds, EDITIONS[edition].step)
-    known = 128 if ascii_only or name != "word" else 0x110000
-    characters = np.arange(known, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
     kinds = np.zeros(0x110000, np.uint8)
+    if name != "word":
+        return kinds, machine(_char_step, ["a"]) if name == "char" else AT_WHITE_SPACE
+    patterns, step = EDITIONS[edition].kinds, EDITIONS[edition].step
+    known = 128 if ascii_only else len(kinds)
+    characters = np.arange(known, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
     for kind, pattern in list(enumerate(patterns.values()))[1:]:
         wide = r"\p" in pattern or r"\u" in pattern  # the others name ASCII characters only
         for run in regex.finditer(f"(?V1){pattern}+", characters if wide else characters[:128]):
@@ -90,7 +80,7 @@ def _respelled(text: str, respellings: dict[str, str]) -> str:
 # %% ../../nbs/library/tokens/tokenizer.ipynb #68d76768
 Text = str | Sequence[Any]  # a string, or its tokens
 Rule = str | os.PathLike[str] | Callable[[str], Sequence[str]] | Any  # or a subword tokenizer
-_SCANNED = ("word", *_SIMPLE_RULES)
+_SCANNED = ("word", "char", "whitespace")
 _MARGIN = "".join(filter(str.isspace, map(chr, range(0x3001)))) + "\ufeff"
 
 
@@ -148,16 +138,27 @@ class Tokenizer:
         "`normalise` for what is cut already. The lower case of the piece `Ġa` is no piece."
         return text if self.name == "subword" else self.normalise(text)
 
-    def spans_of_batch(self, texts: list[Any]) -> tuple[Spans, int | None]:
+    def scan(self, texts: Sequence[Any]) -> Spans:
+        "The tokens of strings, by a rule that `scans`."
+        if self.rule == "char":
+            joined = "\0".join([text.strip(_MARGIN) for text in texts]) + "\0"
+        elif not (isinstance(texts, Lines) and texts.sound):
+            joined = "\0".join(texts) + "\0"
+        elif self.lowercase or (self.rule == "word" and not texts.is_ascii()):
+            joined = texts.text.replace("\n", "\0")
+        else:  # nothing in the text changes, so its bytes are scanned as they were read
+            return scan(texts.closed_by_zeros(), *_tables(self.rule, self.edition, True))
+        data, kinds, rules = self.prepare(joined)
+        return scan(padded(data), kinds, rules)
+
+    def spans_of_batch(self, texts: Sequence[Any]) -> tuple[Spans, int | None]:
         """The tokens of `texts`, each text followed by an empty token.
 
         Also how many there should be, where that is known beforehand.
         """
         with suppress(TypeError, AttributeError, ValueError):  # they are not all of one kind
             if self.scans:
-                trimmed = [text.strip(_MARGIN) for text in texts] if self.rule == "char" else texts
-                data, kinds, rules = self.prepare("\0".join(trimmed) + "\0")
-                return scan(padded(data), kinds, rules), None
+                return self.scan(texts), None
             if self.rule == "integer":
                 return spans_of_integers(texts), None
             if isinstance(self.rule, Subwords):

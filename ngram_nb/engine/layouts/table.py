@@ -152,13 +152,17 @@ def _tag(hashed: int, mask: int) -> int:
 
 
 @inlined
-def _likely_row(slots: np.ndarray, mask: int, hashed: int) -> int:
+def _place(slots: np.ndarray, mask: int, key: int) -> int:
+    "A key's bucket in the upper half, and its tag in the lower."
+    return _bucket(slots, scramble(key)) << 32 | signed(_tag(scramble(key), mask))
+
+
+@inlined
+def _likely_row(slots: np.ndarray, mask: int, place: int) -> int:
     "The row in a key's bucket that has its tag; else 0 if the bucket is full; else -1."
-    first = _bucket(slots, hashed)
-    least, full = (
-        signed(least_xor(slots, first, _tag(hashed, mask))),
-        slots[unsigned(first + BUCKET - 1)] != 0,
-    )
+    first = signed(unsigned(place) >> unsigned(32))
+    least = signed(least_xor(slots, first, unsigned_32(place)))
+    full = slots[unsigned(first + BUCKET - 1)] != 0
     return pick(least <= mask, least, full - 1)
 
 # %% ../../../nbs/library/engine/layouts/table.ipynb #5521ad60
@@ -175,7 +179,8 @@ def _walk(keys: np.ndarray, slots: np.ndarray, mask: int, key: int) -> int:
 
 @inlined
 def _confirm(table: NgramTable, mask: int, key: int, likely: int) -> int:
-    doubtful = pick(likely >= 0, table.keys[unsigned(max(likely, 0))] ^ key, 0)
+    # Zero if there is no row or it has the key. Two tests would make a branch that is often missed.
+    doubtful = min(unsigned(likely + 1), unsigned(table.keys[unsigned(max(likely, 0))] ^ key))
     return _walk(table.keys, table.slots, mask, key) if doubtful else likely
 
 
@@ -185,7 +190,9 @@ def find(table: NgramTable, context: int, token: int) -> int:
     if context < 0:
         return -1
     key, mask = signed(context) << 32 | token, _row_mask(table.keys)
-    return _confirm(table, mask, key, _likely_row(table.slots, mask, scramble(key)))
+    return _confirm(
+        table, mask, key, _likely_row(table.slots, mask, _place(table.slots, mask, key))
+    )
 
 
 @inlined
@@ -231,16 +238,15 @@ def make_table(
 # %% ../../../nbs/library/engine/layouts/table.ipynb #8319fbb2
 @kernel
 def fill_rows(table: NgramTable, keys: np.ndarray, rows: np.ndarray) -> None:
-    mask, count, gap = _row_mask(table.keys), unsigned(len(keys)), min(len(keys), AHEAD)
-    for turn in range(len(keys) + 2 * gap):
-        first, second, third = unsigned(turn), unsigned(turn - gap), unsigned(turn - 2 * gap)
-        if first < count:
-            rows[first] = scramble(keys[first])
-            prefetch(table.slots, _bucket(table.slots, rows[first]))
-        if second < count:  # being unsigned, a negative number fails this test too
-            rows[second] = _likely_row(table.slots, mask, rows[second])
-            prefetch(table.keys, rows[second])
-        if third < count:
-            rows[third] = pick(
-                keys[third] >= 0, _confirm(table, mask, keys[third], rows[third]), -1
-            )
+    mask, count = _row_mask(table.keys), len(keys)
+    for i in range(count):
+        rows[i] = _place(table.slots, mask, keys[i])
+    gap = min(count, AHEAD)
+    for turn in range(count + gap):
+        if turn < count:
+            prefetch(table.slots, rows[unsigned(min(turn + AHEAD, count - 1))] >> 32 & TOKEN)
+            rows[turn] = _likely_row(table.slots, mask, rows[turn])
+            prefetch(table.keys, rows[turn])
+        if turn >= gap:
+            i = unsigned(turn - gap)
+            rows[i] = pick(keys[i] >= 0, _confirm(table, mask, keys[i], rows[i]), -1)
