@@ -152,9 +152,9 @@ def test_sentences_are_not_taken_for_tokens(owl):
 
 
 def test_a_corpus_past_the_limit_is_refused_before_it_is_all_read(monkeypatch):
-    monkeypatch.setattr("ngram_nb.counting.corpus.MAX_TOKENS", 1000)
+    monkeypatch.setattr("ngram_nb.counting.joining.MAX_TOKENS", 1000)
     with pytest.raises(ValueError, match="may have 1,000 tokens"):
-        ng.fit(iter(lambda: "owls hunt for ever", None))
+        ng.fit_unbounded(iter(lambda: "owls hunt for ever", None))
 
 
 def test_users_text_stays_text_in_html():

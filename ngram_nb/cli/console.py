@@ -101,9 +101,8 @@ def _explain(error: object) -> str:
 # %% ../../nbs/library/cli/console.ipynb #6c42da7c
 @contextmanager
 def tidy_when_stopped() -> Iterator[None]:
-    stops = [
-        stop for stop in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(stop) == signal.SIG_DFL
-    ]
+    known = (getattr(signal, name, None) for name in ("SIGINT", "SIGTERM", "SIGHUP"))
+    stops = [stop for stop in known if stop and signal.getsignal(stop) == signal.SIG_DFL]
     statuses = []
 
     def leave(number: int, _: object) -> None:

@@ -4,12 +4,13 @@
 
 # %% auto #0
 __all__ = ['STANDARD_INPUT', 'looks_wrapped', 'source', 'conditions', 'Reading', 'Records', 'lines_or_records', 'given',
-           'refuse_options', 'numbers', 'read_cutoffs', 'make_smoother']
+           'refuse_options', 'numbers', 'read_cutoffs', 'dask_client', 'make_smoother']
 
 # %% ../../nbs/library/cli/inputs.ipynb #7f5c088c
 import sys
 import warnings
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict, dataclass, fields, replace
 from itertools import pairwise
 from pathlib import Path
@@ -26,7 +27,7 @@ from ..corpora.records.table import RecordFile
 from ..corpora.sources import is_table, open_records
 from ..corpora.texts import open_texts
 from ..counting.word_lists import read_words
-from ..errors import OptionError
+from ..errors import OptionError, optional_module
 from ..smoothing.base import Smoother
 from ..smoothing.catalogue import SMOOTHERS
 
@@ -159,6 +160,15 @@ def read_cutoffs(listed: str | None) -> list[int] | None:
     if not regex.fullmatch(r" *[0-9]+([, ] *[0-9]+)* *", listed):
         raise OptionError(f"must be whole numbers, as in 0,0,1; not {listed!r}.", option="cutoffs")
     return list(map(int, listed.replace(",", " ").split()))
+
+
+def dask_client(address: str | None) -> AbstractContextManager[Any]:
+    if address is None:
+        return nullcontext()
+    try:
+        return optional_module("distributed", "dask").Client(address, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise OptionError(f"does not answer at {address} ({error}).", option="scheduler") from None
 
 
 def make_smoother(name: str, **parameters: Any) -> Smoother:

@@ -12,7 +12,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import ngram_nb as ng
-from .console import announce_compiling, progress
+from .console import announce_compiling, progress, tidy_when_stopped
 from ngram_nb.cli.options import (
     By,
     Column,
@@ -65,6 +65,10 @@ def fit(
     factor: Annotated[float | None, Option(help="stupid: the cost of backing off.")] = None,
     weights: Annotated[str | None, Option(help="jelinek-mercer: by order, as 0.9,0.5.")] = None,
     tune_on: Annotated[Path | None, Option(help="jelinek-mercer, network: held-out text.")] = None,
+    compact: Annotated[bool, Option("--compact", help="Quantise and pack the table.")] = False,
+    memory: Annotated[str | None, Option(help="Work within this much, as 1GB.")] = None,
+    scratch: Annotated[Path | None, Option(help="A folder for what does not fit.")] = None,
+    scheduler: Annotated[str | None, Option(help="The address of a Dask scheduler.")] = None,
     network: Annotated[str | None, Option(help="Train a network: table or mlp.")] = None,
     epochs: Annotated[int | None, Option(help="network: passes over the texts.")] = None,
     seed: Annotated[int | None, Option(help="network: the random seed.")] = None,
@@ -79,10 +83,12 @@ def fit(
       ngram-nb fit book.txt --gutenberg --smoothing mle -o book.ngram
       ngram-nb fit corpus.txt.gz --tokenizer whitespace -o corpus.arpa.gz
       ngram-nb fit corpus.txt --vocabulary words.txt --cutoffs 0,0,1 -o small.arpa
+      ngram-nb fit crawl/ --order 5 --memory 4GB --cutoffs 0,0,1 --compact -o web.ngram
       ngram-nb fit posts.jsonl --column text --tokenizer tokenizer.json -o posts.ngram
     """
     from ngram_nb.cli.inputs import (
         Reading,
+        dask_client,
         given,
         make_smoother,
         numbers,
@@ -91,7 +97,10 @@ def fit(
     )
     from ngram_nb.cli.model_files import check_output, write_model
 
-    check_output(output, [*files, tune_on, vocabulary], native_only=bool(network or unbounded))
+    check_output(
+        output, [*files, tune_on, vocabulary], native_only=bool(network or unbounded or compact)
+    )
+    refuse_options("with --compact", texts=(compact and texts) or None)
     announce_compiling()
     progress(f"Fitting a model to {files[0] if len(files) == 1 else f'{len(files):,} files'}")
     reading = Reading(by, encoding, gutenberg, column, where, skip_malformed, weights_column)
@@ -102,20 +111,23 @@ def fit(
     shared |= given(vocabulary=words, max_vocabulary=max_vocabulary)
     counting = given(k=k, discount=discount, factor=factor, weights=numbers(weights))
     training = given(network=network, epochs=epochs, seed=seed, device=device)
+    size = given(memory=memory, scratch=scratch, scheduler=scheduler, compact=compact or None)
     model: ng.Model
     if unbounded:
         others = given(order=order, smoothing=smoothing, cutoffs=cutoffs, tune_on=tune_on)
         others |= given(weights_column=weights_column)
-        refuse_options("with --unbounded", **others, **counting, **training)
+        refuse_options("with --unbounded", **others, **counting, **training, **size)
         model = ng.fit_unbounded(corpus, **shared)
     elif network is not None:
-        refuse_options("with --network", smoothing=smoothing, cutoffs=cutoffs, **counting)
+        refuse_options("with --network", smoothing=smoothing, cutoffs=cutoffs, **counting, **size)
         model = ng.fit_neural(corpus, valid=valid, **shared, **training)
     else:
         refuse_options("without --network", **training)
         smoother = make_smoother(smoothing or "kneser-ney", tune_on=valid, **counting)
-        model = ng.fit(corpus, smoothing=smoother, cutoffs=read_cutoffs(cutoffs), **shared)
-    write_model(model, output, texts)
+        shared |= given(cutoffs=read_cutoffs(cutoffs), memory=memory, scratch=scratch)
+        with tidy_when_stopped(), dask_client(scheduler) as client:
+            model = ng.fit(corpus, smoothing=smoother, client=client, **shared)
+    write_model(model.compact() if compact else model, output, texts)
 
 # %% ../../nbs/library/cli/making.ipynb #532db0b3
 def info(model: ModelFile) -> None:

@@ -16,13 +16,14 @@ from typing import Any
 import numpy as np
 from xxhash import xxh3_64
 
+from ..engine.columns import release_pages
 from .migrations import migrated
 from .paths import MAGIC, atomic_write
 
 # %% ../../nbs/library/formats/native.ipynb #6e3879af
 VERSION = 2
 _PREFIX = struct.Struct("<8sQQ")
-_ALIGNMENT, _CHECKSUM = 64, 8
+_ALIGNMENT, _CHECKSUM, _PIECE = 64, 8, 1 << 23
 
 
 def _aligned(size: int) -> int:
@@ -46,9 +47,11 @@ def write_record(path: Path, record: dict[str, Any]) -> None:
     head = np.frombuffer(_PREFIX.pack(MAGIC, VERSION, len(header)) + header, np.uint8)
     with atomic_write(path) as temporary, temporary.open("wb") as file:
         for part in (head, *arrays):
-            for piece in (part.data, bytes(-len(part) % _ALIGNMENT)):
+            pieces: list[Any] = [part[n : n + _PIECE] for n in range(0, len(part), _PIECE)]
+            for piece in [*pieces, bytes(-len(part) % _ALIGNMENT)]:
                 checksum.update(piece)
                 file.write(piece)
+                release_pages()
         file.write(checksum.digest())
 
 

@@ -16,6 +16,8 @@ from pathlib import Path
 
 from xopen import xopen
 
+from ..errors import NO_SPACE
+
 # %% ../../nbs/library/formats/paths.ipynb #beebcfc9
 def names_arpa(path: Path) -> bool:
     "Does this name ask for an ARPA file, as `model.arpa` and `model.lm.gz` do?"
@@ -81,5 +83,9 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[Path]:
         with temporary.open("ab") as written:
             os.fsync(written.fileno())  # or a power cut could keep the name and lose the content
         temporary.replace(target)
+    except OSError as error:
+        if error.errno in NO_SPACE and not error.filename:
+            error.filename = str(path)
+        raise
     finally:
         temporary.unlink(missing_ok=True)

@@ -64,7 +64,7 @@ def basis_record(basis: Basis, texts: bool) -> dict[str, Any]:
     if corpus is None:
         return record | {"fingerprints": basis.fingerprints}
     record |= {"codes": corpus.codes, "weights": corpus.weights}
-    record |= {"blanks": np.array(corpus.blanks, np.int64)}
+    record |= {"blanks": corpus.blanks}
     return record | {"rare_words_lost": basis.rare_words_lost}
 
 
@@ -75,7 +75,9 @@ def restore_basis(record: dict[str, Any], tokenizer: Rule | None) -> Basis:
     rare = {"choice": choice, "unknown_words": record["unknown_words"]}
     if "codes" not in record:
         return Basis(cutter, Vocabulary(words, *options), None, record["fingerprints"], **rare)
-    corpus = Corpus(words, record["codes"], record["weights"], list(record["blanks"]))
+    corpus = Corpus(
+        words, record["codes"], record["weights"], np.asarray(record["blanks"], np.int64)
+    )
     if record["rare_words_lost"]:
         return replace(Basis.of(TrainingSet(corpus, cutter, WordChoice(), *options)), **rare)
     return Basis.of(TrainingSet(corpus, cutter, choice, *options))

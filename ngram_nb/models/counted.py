@@ -6,15 +6,17 @@
 __all__ = ['CountModel', 'fit']
 
 # %% ../../nbs/library/models/counted.ipynb #e7cbe7ec
+import os
 from collections.abc import Iterable
 from typing import Any
 
 from ..checks import MAX_ORDER, whole_number
 from ..corpora.batches import Texts
-from ..counting.basis import Basis
+from ..counting.basis import Basis, fingerprints_on_disk
 from ..counting.corpus import Corpus, TrainingSet, prepare
 from ..counting.counts import Counts, RowCounts
 from ..counting.cutoffs import checked_cutoffs
+from ..counting.stored import shards_of
 from ..counting.word_lists import Words
 from ..display import Table, format_value, table
 from ..engine.layouts.table import NgramTable
@@ -22,10 +24,12 @@ from ..errors import USE_SMOOTHING, OptionError
 from .base import Model
 from .table import CountedTable
 from .trained import phrase_codes
-from ..smoothing.base import Smoother, smooth
+from ..smoothing.base import Smoother
 from ..smoothing.catalogue import restore_smoother, smoother_record
 from ..smoothing.discounting import KneserNey
+from ..smoothing.estimation import smooth, smooth_shards
 from ..tokens.tokenizer import Rule
+from ..workspace.space import Workspace
 
 # %% ../../nbs/library/models/counted.ipynb #5cb6098f
 class CountModel(CountedTable):
@@ -48,10 +52,18 @@ class CountModel(CountedTable):
 
     @classmethod
     def estimate(
-        cls, training: TrainingSet, order: int, smoothing: Smoother, cutoffs: tuple[int, ...] = ()
+        cls,
+        training: TrainingSet,
+        order: int,
+        smoothing: Smoother,
+        cutoffs: tuple[int, ...],
+        workspace: Workspace,
     ) -> "CountModel":
-        smoothed = smooth(Counts.of(training, order), smoothing, cutoffs)
-        return cls(Basis.of(training), *smoothed, cutoffs)
+        shards = shards_of(training, order, workspace, whole=not smoothing.by_shard)
+        smoothed = smooth_shards(shards, smoothing, cutoffs, workspace)
+        with workspace.doing("Noting the texts"):
+            fingerprints = fingerprints_on_disk(training, workspace) if shards.folder else None
+        return cls(Basis.of(training, fingerprints), *smoothed, cutoffs)
 
     def _is_cut(self, length: int) -> bool:
         return any(self.cutoffs[:length])
@@ -88,7 +100,8 @@ class CountModel(CountedTable):
         if self.basis.choice.by_count or self.row_counts is None or self.cutoffs:
             old = self.training("update", rare_words=True)
             training = old.extended(Corpus.read(texts, self.tokenizer, weights))
-            return self.estimate(training, order, smoothing, self.cutoffs)
+            with Workspace() as workspace:
+                return self.estimate(training, order, smoothing, self.cutoffs, workspace)
         new = self.basis.training_on(Corpus.read(texts, self.tokenizer, weights))
         smoothed = smooth(self.counted(order, "update") + Counts.of(new, order), smoothing)
         return CountModel(self.basis.extended(new), *smoothed)
@@ -133,6 +146,10 @@ def fit(
     boundaries: bool = True,  # if false, each text is a stream with no `<s>` or `</s>`
     weights: Iterable[float] | None = None,  # how many times each text counts
     cutoffs: Iterable[int] | None = None,  # drop n-grams seen at most this often, by order
+    memory: int | str | None = None,  # to work within, as "1GB"; by default half of what is free
+    scratch: str | os.PathLike[str] | None = None,  # a folder for what does not fit in `memory`
+    client: Any = None,  # a Dask client, whose workers share the work
+    progress: bool | None = None,  # by default, shown in a terminal or notebook if it takes long
 ) -> CountModel:
     "Count the n-grams in `texts`, and smooth the counts into a model."
     order = whole_number("order", order, most=MAX_ORDER)
@@ -149,5 +166,12 @@ def fit(
             "cutoffs",
         )
     options = tokenizer, lowercase, min_count, closed_vocabulary, boundaries, weights
-    training = prepare(texts, *options, vocabulary=vocabulary, max_vocabulary=max_vocabulary)
-    return CountModel.estimate(training, order, smoothing, cutoffs)
+    with Workspace(memory, scratch, client, progress) as workspace:
+        training = prepare(
+            texts,
+            *options,
+            vocabulary=vocabulary,
+            max_vocabulary=max_vocabulary,
+            workspace=workspace,
+        )
+        return CountModel.estimate(training, order, smoothing, cutoffs, workspace)

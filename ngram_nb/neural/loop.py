@@ -8,7 +8,6 @@ __all__ = ['History', 'Plan', 'Task', 'pace', 'train', 'usable_device', 'seeded'
 # %% ../../nbs/library/neural/loop.ipynb #2e6e0d2a
 import math
 import os
-import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,11 +15,10 @@ from copy import deepcopy
 from dataclasses import dataclass
 
 import torch
-from IPython.display import DisplayHandle
 from torch import Tensor, nn
-from tqdm import tqdm
 
 from ..errors import OptionError
+from ..workspace.progress import progress_bar
 
 # %% ../../nbs/library/neural/loop.ipynb #a5ef50de
 History = dict[str, list[float]]
@@ -68,39 +66,11 @@ def _optimiser(task: Task) -> tuple[torch.optim.Optimizer, torch.optim.lr_schedu
     )
     return adam, torch.optim.lr_scheduler.LambdaLR(adam, lambda step: pace(step, steps))
 
-# %% ../../nbs/library/neural/loop.ipynb #210937b1
-class _NotebookLine:
-    "A file whose last line shows in a notebook. There, stderr would leave a pink strip behind."
-
-    encoding = "utf-8"
-
-    def __init__(self) -> None:
-        self.handle, self.shown = DisplayHandle(), False
-
-    def write(self, text: str) -> None:
-        if text.strip() or self.shown:
-            show = self.handle.update if self.shown else self.handle.display
-            show({"text/plain": text.strip()}, raw=True)
-            self.shown = True
-
-    def flush(self) -> None:
-        pass
-
-
-def _progress_bar(steps: int, wanted: bool | None) -> tqdm:
-    "By default it shows in a terminal or a live notebook. It wipes itself when it ends."
-    live = type(sys.stderr).__module__.startswith("ipykernel")
-    hidden = (False if live else None) if wanted is None else not wanted
-    file = _NotebookLine() if live else None
-    return tqdm(
-        desc="Training", total=steps, unit="step", leave=False, disable=hidden, delay=0.5, file=file
-    )
-
 # %% ../../nbs/library/neural/loop.ipynb #cbdf707e
 def _epochs(task: Task, progress: bool | None) -> Iterator[dict[str, float]]:
     "Train, and pause with the losses after each epoch."
-    adam, schedule = _optimiser(task)
-    with _progress_bar(task.plan.epochs * task.steps, progress) as bar:
+    (adam, schedule), steps = _optimiser(task), task.plan.epochs * task.steps
+    with progress_bar(progress, desc="Training", total=steps, unit="step", delay=0.5) as bar:
         for _ in range(task.plan.epochs):
             task.network.train()
             for objective in task.objectives():

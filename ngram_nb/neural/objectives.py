@@ -28,7 +28,7 @@ from .mlp import MLP, padded_contexts
 from .steps import EXTRA, Candidates, bfloat16_pays, twin_losses
 from .table import SparseTable
 from ..smoothing.additive import AddK
-from ..smoothing.base import smooth
+from ..smoothing.estimation import smooth
 from ..tokens.vocabulary import Vocabulary
 
 # %% ../../nbs/library/neural/objectives.ipynb #887c3318

@@ -20,6 +20,7 @@ class AddK(Smoother):
 
     k: float = 1.0
     backs_off = False
+    by_shard = True
 
     def __post_init__(self) -> None:
         number("k", self.k)

@@ -18,6 +18,7 @@ class MLE(Smoother):
     "No smoothing: each count divided by the total for its context."
 
     backs_off = False  # never consult `shorter`, the model with one token less of context
+    by_shard = True  # the formula looks at one context at a time
 
     def estimate(self, grams: Grams, shorter: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         seen = grams.count / grams.totals[grams.context]  # one for each n-gram

@@ -15,13 +15,13 @@ import numpy as np
 from ..checks import in_order, number
 from ..corpora.batches import Texts, batches, refuse_file_names
 from ..corpora.coding import code_batch, text_lengths
-from ..counting.counts import Counts
+from ..counting.shards import Shard, Shards
+from ..engine.building.count import sum_by
 from ..engine.codes import END_CODE, START_CODE
 from ..errors import OptionError
-from .base import grams_of
 
 # %% ../../nbs/library/smoothing/tuning.ipynb #48809f86
-def _held_out_codes(counts: Counts, texts: Texts) -> np.ndarray:
+def _held_out_codes(counts: Shards, texts: Texts) -> np.ndarray:
     parts = []
     for batch in batches(texts, 8192):
         refuse_file_names(batch)
@@ -34,18 +34,32 @@ def _held_out_codes(counts: Counts, texts: Texts) -> np.ndarray:
 
 
 @np.errstate(invalid="ignore")
-def estimates_by_order(counts: Counts, texts: Texts) -> np.ndarray:
+def _frequencies(
+    shards: list[Shard], contexts: np.ndarray, codes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    "Each code's relative frequency after its context, and the row of the two together or -1."
+    frequencies, rows = np.full(len(codes), np.nan), np.full(len(codes), -1)
+    by_context = np.argsort(contexts)
+    edges = contexts[by_context].searchsorted([shard.contexts.start for shard in shards])
+    for shard, places in zip(shards, np.split(by_context, edges)[1:], strict=True):
+        level, own = shard.level(), contexts[places] - shard.contexts.start
+        found = level.find(own, codes[places])
+        totals = sum_by(level.context, level.occurrences, len(shard.contexts))
+        frequencies[places] = np.append(level.occurrences, 0)[found] / totals[own]  # -1 picks 0
+        rows[places] = np.where(found < 0, -1, found + shard.rows.start)
+    return frequencies, rows
+
+
+def estimates_by_order(counts: Shards, texts: Texts) -> np.ndarray:
     "For each token of `texts`: 1/V, then its relative frequency at each order, or NaN."
     codes, vocabulary = _held_out_codes(counts, texts), counts.vocabulary
     first = np.roll(codes, 1) == END_CODE
     columns, contexts = [np.full(len(codes), 1 / len(vocabulary))], np.zeros_like(codes)
-    for n in range(1, counts.order + 1):
-        grams = grams_of(counts, n)
-        rows = counts.levels[n - 1].find(contexts, codes)
-        # The number -1 picks the appended zero.
-        columns.append(np.append(grams.count, 0)[rows] / np.append(grams.totals, 0)[contexts])
+    for n, shards in enumerate(counts.orders, 1):
+        frequencies, rows = _frequencies(shards, contexts, codes)
+        columns.append(frequencies)
         opening = START_CODE if n == 1 and vocabulary.boundaries else -1
-        contexts = np.where(first, opening, np.roll(codes if n == 1 else rows, 1))
+        contexts = np.where(first, opening, np.roll(rows, 1))
     return np.column_stack(columns)[vocabulary.predictable[codes]]
 
 # %% ../../nbs/library/smoothing/tuning.ipynb #92a89a3e

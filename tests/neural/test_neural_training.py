@@ -6,13 +6,15 @@ import sys
 
 import numpy as np
 import pytest
+from IPython.display import DisplayHandle
 from networks import each_network, fit
+from tqdm import tqdm
 
 import ngram_nb as ng
 
 torch = pytest.importorskip("torch")
 
-from ngram_nb.neural import loop, objectives  # noqa: E402
+from ngram_nb.neural import objectives  # noqa: E402
 
 
 @each_network
@@ -100,14 +102,13 @@ class Notebook(io.StringIO):
     ],
 )
 def test_progress_bar_shows_for_people(owl, monkeypatch, stream, progress, shown):
-    bar = loop.tqdm
-    monkeypatch.setattr(loop, "tqdm", lambda **options: bar(**options | {"delay": 0}))
+    monkeypatch.setattr(
+        "ngram_nb.workspace.progress.tqdm", lambda **options: tqdm(**options | {"delay": 0})
+    )
     monkeypatch.setattr(sys, "stderr", stream())
     lines = []
     for method in ("display", "update"):
-        monkeypatch.setattr(
-            loop.DisplayHandle, method, lambda _, data, raw: lines.extend(data.values())
-        )
+        monkeypatch.setattr(DisplayHandle, method, lambda _, data, raw: lines.extend(data.values()))
     ng.fit_neural(owl, progress=progress)
     assert (
         "Training" in ("".join(lines) if stream is Notebook else sys.stderr.getvalue())

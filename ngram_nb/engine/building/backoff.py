@@ -9,6 +9,7 @@ __all__ = ['back_off', 'with_back_off']
 import numpy as np
 
 from ..codes import START_CODE
+from ..columns import Column, release_pages
 from ..layouts.table import NgramTable
 
 # %% ../../../nbs/library/engine/building/backoff.ipynb #8d9ddda2
@@ -33,17 +34,22 @@ def back_off(table: NgramTable, suffix: np.ndarray, rows: slice) -> np.ndarray:
 # %% ../../../nbs/library/engine/building/backoff.ipynb #f6cd196d
 def with_back_off(table: NgramTable) -> NgramTable:
     "A table that backs off, with the probabilities of one whose `unseen` is uniform."
-    whole, low, high = np.zeros(len(table.keys), bool), START_CODE, START_CODE + 1
-    for _ in table.starts[1:]:  # the rows that begin with <s> are neighbours at each order
-        whole[low:high] = True
+    probabilities, weights = map(Column.like, table.numbers)
+    low, high = START_CODE, START_CODE + 1  # the rows that begin with <s> are neighbours
+    for order in range(1, table.order + 1):
+        for start in range(table.starts[order - 1], table.starts[order], 1 << 18):
+            rows = np.arange(start, min(start + (1 << 18), table.starts[order]))
+            opening, own = (low <= rows) & (rows < high), table.log_probability[rows]
+            whole = opening | (order == table.order) | np.isneginf(own)
+            probabilities.append(np.where(whole, own, table.unseen))
+            if order < table.order:
+                as_context = opening | (order == table.order - 1)
+                weights.append(np.where(as_context, table.log_weight[rows] - table.unseen, 0))
+            release_pages()
         low, high = table.keys.searchsorted([low << 32, high << 32])
-    as_context = whole[: len(table.log_weight)].copy()
-    as_context[table.starts[max(len(table.starts) - 3, 0)] :] = True
-    whole[table.starts[-2] :] = True
-    probability = np.where(
-        whole | np.isneginf(table.log_probability), table.log_probability, table.unseen
-    )
-    weight = np.where(as_context, table.log_weight - table.unseen, 0)
     return table._replace(
-        log_probability=probability, log_weight=weight, backs_off=True, unseen=0.0
+        log_probability=probabilities.array(),
+        log_weight=weights.array(),
+        backs_off=True,
+        unseen=0.0,
     )

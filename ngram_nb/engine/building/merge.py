@@ -64,14 +64,14 @@ def merge_levels(
     size: int,  # the number of new codes
 ) -> list[Level]:
     "The levels that counting the texts of both `parts` together would give."
-    weighted = any(part[0].occurrences.dtype == float for part in parts)
+    kind = np.result_type(*(part[0].occurrences for part in parts))
     totals = np.zeros(size)
     for part, codes in zip(parts, translations, strict=True):
         totals[codes[part[0].token]] += part[0].occurrences
-    levels, below = [single_tokens(totals, weighted)], translations
+    levels, below = [single_tokens(totals, kind)], translations
     for pair in zip(parts[0][1:], parts[1][1:], strict=True):
         rows = [np.empty(len(level.token), np.int32) for level in pair]
-        merged = empty_level(sum(map(len, rows)), weighted)
+        merged = empty_level(sum(map(len, rows)), kind)
         first, second = map(_Side, pair, translations, below, rows)
         length = _interleave(first, second, merged)
         levels.append(Level(*(column[:length] for column in merged)))

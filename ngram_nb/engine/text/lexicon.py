@@ -238,17 +238,31 @@ def pack(words: Spans, chosen: np.ndarray | None = None) -> bytes:
     return output[: -len(PADDING)].tobytes()
 
 # %% ../../../nbs/library/engine/text/lexicon.ipynb #4901faf8
-def alphabetical(words: Spans) -> np.ndarray:
-    "The numbers of `words`, sorted by code point."
+def _sorting_keys(words: Spans, chosen: np.ndarray, skipped: int) -> np.ndarray:
+    starts, ends = words.starts[chosen] + skipped, words.ends[chosen]
     windows = np.ndarray(len(words.data) - 7, ">u8", words.data, strides=1)
-    spare = (8 * np.maximum(8 - (words.ends - words.starts), 0)).astype(np.uint64)
-    keys = windows[words.starts] >> spare << spare
-    order = np.argsort(keys)
-    same = np.diff(keys[order]) == 0
-    tied = np.flatnonzero(np.append(same, False) | np.append(False, same))
+    spare = (8 * np.maximum(8 - (ends - starts), 0)).astype(np.uint8)
+    return windows[np.minimum(starts, ends)] >> spare << spare
+
+
+def alphabetical(words: Spans) -> np.ndarray:
+    "The numbers of `words`, which are all different, sorted by code point."
+    order, skipped = np.arange(len(words.starts), dtype=np.int32), 0
+    tied, groups = order.copy(), np.zeros_like(order)  # places in `order`; who ties with whom
+    while len(tied) > 1000:
+        keys = _sorting_keys(words, order[tied], skipped)
+        by_key = np.argsort(keys)
+        if skipped:  # back into their groups, in the order just found
+            by_key = by_key[
+                np.sort(np.int64(groups[by_key]) << 32 | np.arange(len(keys))) & _NUMBER
+            ]
+        order[tied], keys = order[tied[by_key]], keys[by_key]
+        new = np.r_[True, (keys[1:] != keys[:-1]) | (groups[1:] != groups[:-1])]
+        still = ~(new & np.append(new[1:], True))
+        tied, groups, skipped = tied[still], np.cumsum(new, dtype=np.int32)[still], skipped + 8
     spellings = pack(words, order[tied]).split(b"\0")
     order[tied] = order[tied][sorted(range(len(tied)), key=spellings.__getitem__)]
-    return order
+    return order.astype(np.intp)
 
 # %% ../../../nbs/library/engine/text/lexicon.ipynb #18e1e369
 @inlined

@@ -19,6 +19,7 @@ from xopen import xopen
 from ...counting.basis import Basis
 from ...engine.building.arpa_lines import write_entries
 from ...engine.building.backoff import with_back_off
+from ...engine.columns import release_pages
 from ...engine.kernels import padded
 from ...engine.layouts.table import NgramTable
 from ...engine.text.scan import listed
@@ -108,4 +109,5 @@ def write_arpa(path: Path, table: NgramTable, basis: Basis) -> None:
             blocks = (np.arange(row, min(row + 32_768, stop)) for row in range(start, stop, 32_768))
             for chunks in in_parallel(partial(write_entries, table, words, longest, order), blocks):
                 file.writelines(chunks)
+                release_pages()
         file.write(b"\n\\end\\\n")
