@@ -227,7 +227,7 @@ def _list_entries(
 
 
 @kernel
-def _place(entries: np.ndarray, first_bucket: int, slots: np.ndarray, reach: int) -> int:
+def _put_in_slots(entries: np.ndarray, first_bucket: int, slots: np.ndarray, reach: int) -> int:
     "Put entries within `reach` of their buckets' starts. The others move up, and are counted."
     left = 0
     for i, entry in enumerate(entries):
@@ -245,9 +245,9 @@ def _place(entries: np.ndarray, first_bucket: int, slots: np.ndarray, reach: int
     return left
 
 
-def _place_further(entries: np.ndarray, first_bucket: int, slots: np.ndarray) -> np.ndarray:
+def _put_further(entries: np.ndarray, first_bucket: int, slots: np.ndarray) -> np.ndarray:
     "Place what was set aside, and return what ran off the end of `slots`, for the next bucket."
-    left = entries[: _place(entries, first_bucket, slots, len(slots))]
+    left = entries[: _put_in_slots(entries, first_bucket, slots, len(slots))]
     return left & TOKEN | (first_bucket + len(slots) // BUCKET) << 32
 
 
@@ -259,7 +259,7 @@ def _fill_window(
     aside, buckets = [entries[:0]], (first, first + len(slots) // BUCKET)
     for row in range(size, len(keys), _BLOCK):
         count = _list_entries(keys, (row, min(row + _BLOCK, len(keys))), buckets, entries)
-        aside.append(entries[: _place(entries[:count], first, slots, BUCKET)].copy())
+        aside.append(entries[: _put_in_slots(entries[:count], first, slots, BUCKET)].copy())
         if row // _BLOCK % 16 == 0:
             release_pages()
     return first, slots, np.sort(np.concatenate(aside))
@@ -278,7 +278,7 @@ def _fill_slots(
     step = max(-(-buckets // thread_count()), _BLOCK // KEYS_PER_BUCKET)
     windows = [(first + n, slots[n * BUCKET :][: step * BUCKET]) for n in range(0, buckets, step)]
     for start, part, aside in in_parallel(partial(_fill_window, keys, size), windows):
-        carried = _place_further(np.concatenate([carried, aside]), start, part)
+        carried = _put_further(np.concatenate([carried, aside]), start, part)
     return carried
 
 
@@ -307,7 +307,7 @@ def build_index(
             carried = _fill_slots(keys, size, first, part, carried)
             column.append(part)
         slots = column.array()
-    _place_further(carried & TOKEN, 0, slots)  # after the last bucket comes the first
+    _put_further(carried & TOKEN, 0, slots)  # after the last bucket comes the first
     return slots
 
 
