@@ -11,21 +11,22 @@ from typing import NamedTuple
 import numpy as np
 
 from ngram_nb.engine.kernels import (
-    PADDING,
     eight_bytes,
     inlined,
     kernel,
+    pick,
     signed,
-    trailing_zeros,
     unsigned,
     unsigned_32,
 )
 from ..layouts.table import TOKEN, NgramTable
 from ..text.lexicon import copy_word
-from ..text.scan import Spans
+from ..text.lines import Lines
+from ..text.scan import Spans, find_words
 
 # %% ../../../nbs/library/engine/building/arpa_lines.ipynb #142c4a80
 ZERO = -99.0
+_EACH_BYTE = 0x0101010101010101
 _LN_10 = float(np.log(10))
 _POWERS = 10.0 ** np.arange(300)
 _PLUS, _MINUS, _POINT, _DIGIT, _E, _I, _N, _F = b"+-.0einf"
@@ -65,6 +66,28 @@ def _read_number(data: np.ndarray, start: int, end: int) -> float:
 
 
 @inlined
+def _eight_digits(data: np.ndarray, start: int, end: int) -> int:
+    "The digits from `start` to `end`, filled up with zeros; negative if any is no digit."
+    half = 4 * max(min(end - start, 8), 0)  # a shift by all 64 bits at once is undefined
+    digits = (eight_bytes(data, start) ^ _DIGIT * _EACH_BYTE) & (1 << half << half) - 1
+    wrong = (digits | digits + 0x76 * _EACH_BYTE) & _EACH_BYTE << 7
+    digits = digits * 10 + (digits >> 8) & 0x00FF00FF00FF00FF
+    digits = digits * 100 + (digits >> 16) & 0x0000FFFF0000FFFF
+    return pick(wrong == 0, digits * 10_000 + (digits >> 32) & 0xFFFFFFFF, -1)
+
+
+@inlined
+def _read_usual_number(data: np.ndarray, start: int, end: int) -> float:
+    "As `_read_number`, with no loop for a minus, one digit, a point and up to twelve digits."
+    if data[unsigned(start)] == _MINUS and 3 < end - start <= 15:
+        units = signed(data[unsigned(start + 1)]) - _DIGIT
+        upper, lower = _eight_digits(data, start + 3, end), _eight_digits(data, start + 11, end)
+        if (data[unsigned(start + 2)] == _POINT) & (unsigned(units) <= 9) & (upper | lower >= 0):
+            return ((units * 10**8 + upper) * 10**8 + lower) / -1e16 * _LN_10
+    return _read_number(data, start, end)
+
+
+@inlined
 def _write_number(logarithm: float, output: np.ndarray, size: int) -> int:
     "Append the base-10 logarithm, to seven decimal places."
     value = min(max(logarithm / _LN_10, ZERO), -ZERO)
@@ -87,81 +110,42 @@ class Entries(NamedTuple):
     line: np.ndarray  # of each entry, counted from 0 in the block
 
 
-_TAB, _SPACE, _NEWLINE, _RETURN = b"\t \n\r"
-_EACH_BYTE = 0x0101010101010101
-
-
-@inlined
-def _is_space(byte: int) -> bool:
-    "As in KenLM, a form feed or a vertical tab is part of a word."
-    return (byte == _SPACE) | (byte == _TAB) | (byte == _NEWLINE) | (byte == _RETURN)
-
-
-@inlined
-def _field_end(data: np.ndarray, position: int) -> int:
-    while True:
-        chunk = eight_bytes(data, position)
-        marks = (chunk - 33 * _EACH_BYTE) & ~chunk & (_EACH_BYTE << 7)  # the first mark is exact
-        position += trailing_zeros(marks) >> 3
-        if marks and _is_space(data[unsigned(position)]):
-            return position
-        position += marks != 0  # past a control character
-
-
-@inlined
-def _fields(
-    data: np.ndarray, position: int, starts: np.ndarray, ends: np.ndarray
-) -> tuple[int, int]:
-    "Find the fields of a line, as many as fit. Returns how many, and where the next line starts."
-    count = 0
-    while data[unsigned(position)] != _NEWLINE:
-        if not _is_space(data[unsigned(position)]):
-            place = unsigned(min(count, len(starts) - 1))
-            starts[place], position = position, _field_end(data, position)
-            ends[place], count = position, count + 1
-        position += data[unsigned(position)] != _NEWLINE
-    return count, position + 1
+_TAB, _SPACE, _NEWLINE = b"\t \n"
 
 
 @kernel
-def _read_entries(
-    order: int, starts: np.ndarray, ends: np.ndarray, entries: Entries
-) -> tuple[int, int]:
-    data = entries.words.data
-    count = line = position = 0
-    while position < len(data) - len(PADDING):
-        fields, position = _fields(data, position, starts, ends)
-        if fields:
-            if not order < fields <= order + 2:
+def _read_entries(order: int, entries: Entries) -> tuple[int, int]:
+    data, starts, ends = entries.words
+    count = line = first = 0
+    for field in range(find_words(data, _TAB, _NEWLINE, starts, ends)):
+        if data[unsigned(starts[field])] != _NEWLINE:
+            continue
+        if field > first:
+            if not order < field - first <= order + 2:
                 return count, line
-            probability, weight = _read_number(data, starts[0], ends[0]), 0.0
-            if fields == order + 2:
-                weight = _read_number(data, starts[-1], ends[-1])
+            probability, weight = _read_usual_number(data, starts[first], ends[first]), 0.0
+            if field - first == order + 2:
+                weight = _read_usual_number(data, starts[field - 1], ends[field - 1])
             if not probability < 1e-4 or weight != weight:  # some tools round 1 up a little
                 return count, line
             for word in range(order):
-                place = unsigned(count * order + word)
-                entries.words.starts[place], entries.words.ends[place] = (
-                    starts[word + 1],
-                    ends[word + 1],
-                )
+                place, old = unsigned(count * order + word), unsigned(first + 1 + word)
+                starts[place], ends[place] = starts[old], ends[old]
             entries.log_probability[count], entries.log_weight[count] = probability, weight
             entries.line[count] = line
             count += 1
-        line += 1
+        line, first = line + 1, field + 1
     return count, -1
 
 
-def read_entries(data: np.ndarray, order: int) -> tuple[Entries, int]:
-    "The entries in whole, padded lines, up to the first line that is none; and its number, or -1."
-    room = len(data) // (2 * order + 2)
-    (starts, ends), lines = np.empty((2, room * order), np.int64), np.empty(room, np.int64)
-    probability, weight = np.empty((2, room))
-    entries = Entries(Spans(data, starts, ends), probability, weight, lines)
-    field_starts, field_ends = np.empty((2, order + 2), np.int64)
-    count, wrong = _read_entries(order, field_starts, field_ends, entries)
-    words = Spans(data, starts[: count * order], ends[: count * order])
-    return Entries(words, probability[:count], weight[:count], lines[:count]), wrong
+def read_entries(lines: Lines, order: int) -> tuple[Entries, int]:
+    "The entries up to the first line that is none; and its number, or -1."
+    starts, ends = np.empty((2, len(lines.data)), np.int64)
+    (probability, weight), numbers = np.empty((2, len(lines))), np.empty(len(lines), np.int64)
+    entries = Entries(Spans(lines.data, starts, ends), probability, weight, numbers)
+    count, wrong = _read_entries(order, entries)
+    words = Spans(lines.data, starts[: count * order], ends[: count * order])
+    return Entries(words, probability[:count], weight[:count], numbers[:count]), wrong
 
 # %% ../../../nbs/library/engine/building/arpa_lines.ipynb #1462c07d
 @kernel

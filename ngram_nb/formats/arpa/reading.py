@@ -9,7 +9,7 @@ __all__ = ['read_sections']
 import json
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -18,54 +18,72 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...checks import MAX_ORDER, MAX_TOKENS, whole_number
-from ...corpora.files import read_blocks
+from ...corpora.lines import read_lines
 from ...engine.building.arpa_lines import Entries, read_entries
 from ...engine.building.assembly import Section, join_sections
 from ...engine.codes import RESERVED, UNKNOWN_CODE
 from ...engine.kernels import padded
 from ...engine.layouts.table import float_type
 from ...engine.text.lexicon import Lexicon, intern, look_up, pack
+from ...engine.text.lines import Lines
 from ...engine.text.scan import listed, pieces
 from ...engine.threads import in_parallel, read_ahead
 from .writing import COMMENT
 
 # %% ../../../nbs/library/formats/arpa/reading.ipynb #c5af81a4
-_HEADING = re.compile(r"^[ \t]*(\\data\\|\\\d{1,9}-grams:|\\end\\)[ \t]*\n", re.MULTILINE)
+_HEADING = re.compile(r"\\(?:data\\|\d{1,9}-grams:|end\\)(?=[ \t]*\n)")
+
+
+def _around_headings(block: str) -> Iterator[tuple[str, str]]:
+    "Each stretch of text, and the heading that follows it, if any."
+    start = 0
+    for heading in _HEADING.finditer(block):  # to start on a backslash makes the search quick
+        stop = block.rfind("\n", 0, heading.start()) + 1
+        if not block[stop : heading.start()].strip(" \t"):
+            yield block[start:stop], heading[0]
+            start = block.index("\n", heading.end()) + 1
+    yield block[start:], ""
 
 
 class _Stretch(NamedTuple):
-    text: str
+    lines: Lines
     line: int  # the number of its first line
-    heading: bool
+
+
+class _Heading(NamedTuple):
+    text: str
+    line: int
 
 
 class _Reader:
     def __init__(self, path: Path, encoding: str) -> None:
         self.path, self.stretches = path, self._stretches(encoding)
-        self.heading = _Stretch("", 0, True)  # the last one met; "" at the end of the file
+        self.heading = _Heading("", 0)  # the last one met; "" at the end of the file
         self.due = 0  # by the header's counts, no heading comes before this line
         self.dropped: list[tuple[int, int, str]] = []  # each entry's order, line and stray word
 
-    def _stretches(self, encoding: str) -> Iterator[_Stretch]:
+    def _stretches(self, encoding: str) -> Iterator[_Stretch | _Heading]:
         line = 1
-        for block in read_blocks(self.path, encoding):
-            lines = int(np.count_nonzero(np.frombuffer(block.encode(), np.uint8) == ord("\n")))
-            if line + lines < self.due:
-                yield _Stretch(block, line, False)
-                line += lines
-                continue
-            for index, text in enumerate(_HEADING.split(block)):
-                yield _Stretch(text, line, index % 2 == 1)
-                line += 1 if index % 2 else text.count("\n")
+        for block in read_lines(self.path, encoding):
+            parts: Iterable[tuple[Lines, str]] = [(block, "")]
+            if line + len(block) >= self.due:
+                parts = ((Lines.of(text), name) for text, name in _around_headings(block.text))
+            for lines, heading in parts:
+                yield _Stretch(lines, line)
+                line += len(lines)
+                if heading:
+                    yield _Heading(heading, line)
+                    line += 1
 
     def section(self, until: str = "") -> Iterator[_Stretch]:
         "The stretches up to the next heading, or up to the one named."
         for stretch in self.stretches:
-            if stretch.heading and until in stretch.text:
+            if isinstance(stretch, _Stretch):
+                self.heading = _Heading("", stretch.line)
+                yield stretch
+            elif until in stretch.text:
                 self.heading = stretch
                 return
-            self.heading = _Stretch("", stretch.line, True)
-            yield stretch
 
     def fault(self, line: int, problem: str) -> ValueError:
         return ValueError(f"{self.path}, line {line}: {problem}.")
@@ -93,7 +111,7 @@ def _options(reader: _Reader) -> dict[str, Any]:
     options: dict[str, Any] = {"tokenizer": "whitespace", "lowercase": False, "tokens": {}}
     options |= {"edition": 1, "unknown_words": None}  # the first release's comment had neither
     for stretch in reader.section(until="\\data\\"):
-        for comment in re.finditer(f"(?m)^{COMMENT}({{.*)", stretch.text):
+        for comment in re.finditer(f"(?m)^{COMMENT}({{.*)", stretch.lines.text):
             try:
                 options |= json.loads(comment[1])
                 packed_names = [name + token for name, token in options["tokens"].items() if token]
@@ -101,7 +119,7 @@ def _options(reader: _Reader) -> dict[str, Any]:
                     raise ValueError
                 whole_number("unknown_words", options["unknown_words"] or 1, most=MAX_TOKENS)
             except (ValueError, TypeError, AttributeError):
-                line = stretch.line + stretch.text.count("\n", 0, comment.start())
+                line = stretch.line + comment.string.count("\n", 0, comment.start())
                 raise reader.fault(line, "the ngram_nb comment is damaged") from None
     if reader.heading.text != "\\data\\":
         raise ValueError(
@@ -114,7 +132,7 @@ def _options(reader: _Reader) -> dict[str, Any]:
 def _declared_counts(reader: _Reader) -> list[int]:
     counts: list[int] = []
     for stretch in reader.section():
-        for number, line in enumerate(stretch.text.split("\n"), stretch.line):
+        for number, line in enumerate(stretch.lines, stretch.line):
             match = re.fullmatch(r"\s*ngram\s+(\d{1,9})\s*=\s*(\d{1,19})\s*", line)
             if match and int(match[1]) == len(counts) + 1 <= MAX_ORDER:
                 counts.append(int(match[2]))
@@ -128,14 +146,14 @@ def _declared_counts(reader: _Reader) -> list[int]:
 
 # %% ../../../nbs/library/formats/arpa/reading.ipynb #cc052741
 def _entries(reader: _Reader, order: int, stretch: _Stretch) -> Entries:
-    entries, wrong = read_entries(padded(stretch.text.encode()), order)
+    entries, wrong = read_entries(stretch.lines, order)
     if wrong >= 0:
-        found = stretch.text.split("\n")[wrong]
+        found = stretch.lines[wrong]
         wanted = (
             f"a log-probability of 0 or less, {order} word{'s' * (order > 1)} and perhaps a weight"
         )
         problem = f"expected {wanted}, not {found!r:.80}. The file is damaged or cut short"
-        if _HEADING.match(found + "\n"):
+        if _HEADING.match(found.lstrip(" \t") + "\n"):
             problem = f"the {order}-grams end here, but the header says that there are more"
         raise reader.fault(stretch.line + wrong, problem)
     return entries
