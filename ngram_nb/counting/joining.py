@@ -23,16 +23,29 @@ from ..workspace.shelf import Shelf
 from ..workspace.space import Workspace
 
 # %% ../../nbs/library/counting/joining.ipynb #c54fc0ce
+_BLOCK = 9_000_000  # codes
+
+
 class Pile:
     def __init__(self) -> None:
         self.words = [b""]  # the known ones, and then lists that are still to be added
         self.shelved: list[str] = []  # the names of the first parts
         self.held: list[Any] = []  # and the rest of the parts
         self.length = 0  # in codes
-        self._new_bytes = 0
+        self._new_bytes, self._spare = 0, np.empty(0, np.int32)
+
+    def _in_a_block(self, codes: np.ndarray) -> np.ndarray:
+        "A large block goes back to the system when it is freed, where many small ones may not."
+        if self.shelved or self.length < _BLOCK:
+            return codes
+        if len(self._spare) < len(codes):
+            self._spare = np.empty(max(_BLOCK, len(codes)), np.int32)
+        own, self._spare = np.split(self._spare, [len(codes)])
+        own[:] = codes
+        return own
 
     def add(self, part: Part) -> None:
-        self.held.append(part)
+        self.held.append(part._replace(codes=self._in_a_block(part.codes)))
         self.length += len(part.codes)
         self._add_words(part.words)
 
@@ -52,7 +65,7 @@ class Pile:
 
     def shelve(self, shelf: Shelf) -> None:
         self.shelved += map(shelf.keep, self.held)
-        self.held.clear()
+        self.held, self._spare = [], np.empty(0, np.int32)
 
 # %% ../../nbs/library/counting/joining.ipynb #7a233d52
 COUNTING_BYTES = 24  # a token, while it is counted in memory; three halves of that with weights

@@ -7,6 +7,7 @@ __all__ = ['SHARE_SIZE', 'SMALL_GROUP', 'Level', 'empty_level', 'single_tokens',
            'TooManyRows', 'count_levels', 'spell_out']
 
 # %% ../../../nbs/library/engine/building/count.ipynb #979a5d34
+from functools import partial
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ from numpy.typing import DTypeLike
 from ..codes import END_CODE, START_CODE
 from ..kernels import AHEAD, inlined, kernel, pick, prefetch, signed, unsigned
 from ..layouts.table import Rows, make_keys
-from ..threads import in_parallel
+from ..threads import in_parallel, thread_count
 
 # %% ../../../nbs/library/engine/building/count.ipynb #3ffd5e3b
 class Level(NamedTuple):
@@ -87,31 +88,49 @@ def _token_before(codes: np.ndarray, position: int, boundaries: bool) -> int:
     return -1 if before == END_CODE or codes[position] == END_CODE else before
 
 
+class _Dealer(NamedTuple):
+    "One thread's stretch of the corpus."
+
+    start: int
+    stop: int
+    places: np.ndarray  # for each group: how many entries it has here, and then where they go
+
+
 @kernel
-def _deal(
-    codes: np.ndarray, boundaries: bool, edges: np.ndarray, entries: np.ndarray, trail: np.ndarray
-) -> None:
-    for position in range(len(codes)):
+def _size_groups(codes: np.ndarray, boundaries: bool, trail: np.ndarray, dealer: _Dealer) -> None:
+    for position in range(dealer.start, dealer.stop):
         before = _token_before(codes, position, boundaries)
         if before >= 0:
-            edges[before + 2] += 1
+            dealer.places[unsigned(before)] += 1
         trail[position, 0] = codes[position]
         trail[position - 1, 1] = pick(before > START_CODE, codes[position], -1)
-    for group in range(1, len(edges)):
-        edges[group] += edges[group - 1]
-    for position in range(len(codes)):  # each group's edge moves from its start to its end
-        prefetch(entries, edges[unsigned(codes[min(position + AHEAD, len(codes) - 1)] + 1)])
+
+
+@kernel
+def _deal(codes: np.ndarray, boundaries: bool, entries: np.ndarray, dealer: _Dealer) -> None:
+    places, last = dealer.places, len(codes) - 1
+    for position in range(dealer.start, dealer.stop):
+        prefetch(places, codes[min(position + 2 * AHEAD, last)])
+        prefetch(entries, places[unsigned(codes[min(position + AHEAD, last)])])
         before = _token_before(codes, position, boundaries)
         if before >= 0:
-            entries[edges[before + 1]] = signed(codes[position]) << 32 | position
-            edges[before + 1] += 1
+            entries[places[before]] = signed(codes[position]) << 32 | position
+            places[before] += 1
 
 
 def _first_shares(codes: np.ndarray, size: int, boundaries: bool) -> tuple[list[Share], np.ndarray]:
-    edges, entries = np.zeros(size + 2, np.int32), np.empty(len(codes), np.int64)
-    trail = np.empty((len(codes), 2), np.int32)
-    _deal(codes, boundaries, edges, entries, trail)
-    cuts = np.searchsorted(edges[:size], np.arange(0, len(codes), SHARE_SIZE)).tolist()
+    entries, trail = np.empty(len(codes), np.int64), np.empty((len(codes), 2), np.int32)
+    step = max(-(-len(codes) // thread_count()), SHARE_SIZE)
+    starts = range(0, len(codes), step)
+    dealers = [_Dealer(n, min(n + step, len(codes)), np.zeros(size, np.int32)) for n in starts]
+    list(in_parallel(partial(_size_groups, codes, boundaries, trail), dealers))
+    edges = np.zeros(size + 1, np.int32)
+    np.cumsum(sum((dealer.places for dealer in dealers), edges[1:]), out=edges[1:])
+    following = edges[1:]
+    for dealer in reversed(dealers):
+        following = np.subtract(following, dealer.places, out=dealer.places)
+    list(in_parallel(partial(_deal, codes, boundaries, entries), dealers))
+    cuts = np.searchsorted(edges[:size], np.arange(0, len(codes), SHARE_SIZE, np.int32)).tolist()
     pairs = pairwise(sorted({*cuts, size}))
     return [Share(entries, edges[a : b + 1], a) for a, b in pairs], trail
 
