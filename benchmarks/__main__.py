@@ -17,6 +17,7 @@ from dataclasses import asdict
 from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from benchmarks import (
@@ -53,24 +54,24 @@ def _report(results: Iterator[Result]) -> list[dict[str, Any]]:
         rows.append(asdict(result))
         costs = f"{result.ours:9.3g} against {result.theirs:9.3g} {result.unit} ({result.peer})"
         ratio = result.theirs / result.ours
-        print(f"{result.corpus:7}{result.work:33}{ratio:9.2f}x {costs}", flush=True)
+        print(f"{result.corpus:9}{result.work:33}{ratio:9.2f}x {costs}", result.options, flush=True)
     return rows
 
 
+def _entered(part: ModuleType, inputs: list[corpora.Corpus]) -> Iterator[Result]:
+    for corpus in inputs:
+        for contest in part.ALL if corpus.name in corpora.NAMES else part.ON_EVERY_CORPUS:
+            yield from contest(corpus)
+
+
 def run_contests() -> dict[str, Any]:
-    inputs = list(map(corpora.prepare, corpora.NAMES))
-    results = (
-        result for corpus in inputs for contest in contests.ALL for result in contest(corpus)
-    )
-    tokens = {corpus.name: len(corpus.train.read_bytes().split()) for corpus in inputs}
-    return {"contests": _report(results), "tokens": tokens}
+    inputs = list(map(corpora.prepare, ("names", *corpora.WORD_CORPORA)))
+    tokens = {corpus.name: corpus.count_tokens() for corpus in inputs}
+    return {"contests": _report(_entered(contests, inputs)), "tokens": tokens}
 
 
 def run_jobs() -> dict[str, Any]:
-    inputs = map(corpora.prepare, ("austen", "gcide"))
-    return {
-        "jobs": _report(result for corpus in inputs for job in jobs.ALL for result in job(corpus))
-    }
+    return {"jobs": _report(_entered(jobs, list(map(corpora.prepare, corpora.WORD_CORPORA))))}
 
 
 def run_steps() -> dict[str, Any]:

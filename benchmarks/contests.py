@@ -2,6 +2,7 @@
 
 import heapq
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -17,12 +18,13 @@ import ngram_nb as ng
 from benchmarks.corpora import Corpus
 from benchmarks.neural import reference_recipe, table_network
 from benchmarks.peers import kenlm_program
-from benchmarks.timing import COMMAND, Result, one_thread, peak_bytes, race, run
+from benchmarks.timing import COMMAND, Result, fastest, one_thread, peak_bytes, race, run
 
 ORDER = 5
 # lmplz tallies each order's last n-gram by its raw count. Among the few bigrams of the names,
 # that one n-gram moves the discounts.
-TOLERANCE = {"names": 1e-3, "austen": 1e-4, "gcide": 1e-4}
+TOLERANCE = defaultdict(lambda: 1e-4, names=1e-3)
+DOCUMENT_TOKENS = 5000
 
 
 def agree(what: str, ours: object, theirs: object, tolerance: float) -> None:
@@ -30,23 +32,28 @@ def agree(what: str, ours: object, theirs: object, tolerance: float) -> None:
         raise AssertionError(f"The answers differ, so the times mean nothing: {what}")
 
 
+def lmplz_command(corpus: Corpus, memory: str) -> list[object]:
+    options = "-o", ORDER, "-S", memory, "-T", corpus.train.parent, "--discount_fallback"
+    return [kenlm_program("lmplz"), *options]
+
+
+def _best_memory(corpus: Corpus) -> str:
+    "With too little, lmplz sorts on disk; and it spends time on whatever it is given."
+    size = corpus.train.stat().st_size
+    megabytes = sorted({max(size * times // 2**20, 64) for times in (8, 20, 60, 150)})
+    return fastest(
+        lambda memory: run(*lmplz_command(corpus, memory), source=corpus.train),
+        [f"{amount}M" for amount in megabytes],
+    )
+
+
 def fitting(corpus: Corpus) -> Iterator[Result]:
     "Whole processes, from a text file to a model file."
     native, arpa, their_arpa, binary = map(
         corpus.file, ["ngram", "arpa", "kenlm.arpa", "kenlm.bin"]
     )
-    # lmplz spends time on whatever memory it is given, so it gets only what spares it the disk.
-    memory = f"{max(corpus.train.stat().st_size * 60 // 2**20, 64)}M"
-    lmplz = [
-        kenlm_program("lmplz"),
-        "-o",
-        ORDER,
-        "-S",
-        memory,
-        "-T",
-        native.parent,
-        "--discount_fallback",
-    ]
+    memory = _best_memory(corpus)
+    lmplz, result = lmplz_command(corpus, memory), partial(Result, options=f"-S {memory}")
     fit = [COMMAND, "fit", corpus.train, "--order", ORDER, "--tokenizer", "whitespace", "-o"]
 
     def afresh(output: Path, *command: object, **streams: Path) -> None:
@@ -62,43 +69,49 @@ def fitting(corpus: Corpus) -> Iterator[Result]:
         partial(afresh, binary, kenlm_program("build_binary"), their_arpa, binary),
         rounds=3,
     )
-    yield Result(
-        "fit to a native file",
-        corpus.name,
-        "lmplz + build_binary",
-        "s",
-        to_native,
-        estimate + build,
+    their_time = estimate + build
+    yield result(
+        "fit to a native file", corpus.name, "lmplz + build_binary", "s", to_native, their_time
     )
-    yield Result("fit to ARPA", corpus.name, "lmplz", "s", to_arpa, estimate)
-    tokens = len(corpus.train.read_bytes().split())
-    peaks = peak_bytes(*fit, native), peak_bytes(*lmplz, source=corpus.train)
-    yield Result(
-        "peak memory of a fit", corpus.name, "lmplz", "bytes a token", *(p / tokens for p in peaks)
-    )
+    yield result("fit to ARPA", corpus.name, "lmplz", "s", to_arpa, estimate)
+    peaks = np.array([peak_bytes(*fit, native), peak_bytes(*lmplz, source=corpus.train)])
+    each_token = (peaks / corpus.count_tokens()).tolist()
+    yield result("peak memory of a fit", corpus.name, "lmplz", "bytes a token", *each_token)
     sizes = (path.stat().st_size / 1e6 for path in (native, binary))
     yield Result("file size", corpus.name, "KenLM probing file", "MB", *sizes)
 
 
-def scoring(corpus: Corpus) -> Iterator[Result]:
+def _documents(lines: list[str]) -> list[str]:
+    "The same text, with whole lines joined into documents of about `DOCUMENT_TOKENS`."
+    step = DOCUMENT_TOKENS * len(lines) // sum(line.count(" ") + 1 for line in lines)
+    return [" ".join(lines[start : start + step]) for start in range(0, len(lines), step)]
+
+
+def scoring(corpus: Corpus, rounds: int = 9) -> Iterator[Result]:
+    "It needs the files `ngram` and `kenlm.bin` of the corpus."
     ours, theirs = ng.load(corpus.file("ngram")), kenlm.Model(str(corpus.file("kenlm.bin")))
     lines = ng.read_texts(corpus.held_out)
 
-    def each(model: ng.Model | kenlm.Model) -> list[float]:
-        return list(map(model.score, lines))
+    def each(model: ng.Model | kenlm.Model, texts: list[str]) -> list[float]:
+        return list(map(model.score, texts))
 
-    def on_one_thread() -> np.ndarray:
+    def on_one_thread(texts: list[str]) -> np.ndarray:
         with one_thread():
-            return ours.score(lines)
+            return ours.score(texts)
 
-    agree("scores", ours.score(lines) / math.log(10), each(theirs), TOLERANCE[corpus.name])
-    agree("the total", ours.score(lines).sum() / math.log(10), sum(each(theirs)), 1e-5)
-    agree("threads", ours.score(lines), on_one_thread(), 0)
-    agree("single texts", ours.score(lines), each(ours), 0)
-    jobs = partial(ours.score, lines), on_one_thread, partial(each, ours), partial(each, theirs)
-    *times, peer = race(*jobs, rounds=9)
-    for work, time in zip(["a list", "a list, one thread", "one text a call"], times, strict=True):
-        yield Result(f"score {work}", corpus.name, "kenlm module", "s", time, peer)
+    for name, texts in {"a list": lines, "long documents": _documents(lines)}.items():
+        scores, their_scores = ours.score(texts), each(theirs, texts)
+        agree(f"scores of {name}", scores / math.log(10), their_scores, TOLERANCE[corpus.name])
+        agree(f"the total of {name}", scores.sum() / math.log(10), sum(their_scores), 1e-5)
+        agree("threads", scores, on_one_thread(texts), 0)
+        agree("single texts", scores, each(ours, texts), 0)
+        jobs = {name: ours.score, f"{name}, one thread": on_one_thread}
+        if texts is lines:
+            jobs["one text a call"] = partial(each, ours)
+        entrants = (partial(job, texts) for job in [*jobs.values(), partial(each, theirs)])
+        *times, peer = race(*entrants, rounds=rounds)
+        for work, time in zip(jobs, times, strict=True):
+            yield Result(f"score {work}", corpus.name, "kenlm module", "s", time, peer)
 
 
 def predicting(corpus: Corpus) -> Iterator[Result]:
@@ -124,7 +137,8 @@ def predicting(corpus: Corpus) -> Iterator[Result]:
     yield Result("predict the top 10", corpus.name, "kenlm module", "s", *times)
 
 
-def loading(corpus: Corpus) -> Iterator[Result]:
+def loading(corpus: Corpus, rounds: int = 3) -> Iterator[Result]:
+    "It needs the file `kenlm.arpa` of the corpus."
     path, lines, quiet = corpus.file("kenlm.arpa"), ng.read_texts(corpus.held_out), kenlm.Config()
     quiet.show_progress, quiet.arpa_complain = False, kenlm.ARPALoadComplain.NONE
     ours, theirs = partial(ng.load, path), partial(kenlm.Model, str(path), quiet)
@@ -132,7 +146,7 @@ def loading(corpus: Corpus) -> Iterator[Result]:
         "loaded scores", ours().score(lines) / math.log(10), list(map(theirs().score, lines)), 1e-5
     )
     yield Result(
-        "load an ARPA file", corpus.name, "kenlm module", "s", *race(ours, theirs, rounds=3)
+        "load an ARPA file", corpus.name, "kenlm module", "s", *race(ours, theirs, rounds=rounds)
     )
 
 
@@ -151,7 +165,8 @@ def generating(corpus: Corpus) -> Iterator[Result]:
         yield Result(f"generate, {name}", corpus.name, "markovify", "s a token", time, peer)
 
 
-ALL = (fitting, scoring, predicting, loading, generating)
+ON_EVERY_CORPUS = fitting, scoring, loading
+ALL = *ON_EVERY_CORPUS, predicting, generating
 
 
 def against_nltk(corpus: Corpus) -> Iterator[Result]:

@@ -1,6 +1,7 @@
 """Whole jobs from the command line, beside the programs that people write for them today."""
 
 import json
+import math
 import sys
 from collections.abc import Iterator
 from functools import partial
@@ -11,12 +12,13 @@ import numpy as np
 import sentencepiece
 
 import ngram_nb as ng
-from benchmarks.contests import ORDER, agree
+from benchmarks.contests import ORDER, TOLERANCE, agree
 from benchmarks.corpora import Corpus
 from benchmarks.peers import kenlm_program
-from benchmarks.timing import COMMAND, Result, race, run
+from benchmarks.timing import COMMAND, Result, fastest, race, run
 
 MEGABYTES = 100
+TOKENS = 30_000_000  # in a large file
 LINES = 20  # in a document
 # The usual loop, which pools a document's lines as CCNet does.
 THEIR_FILTER = """
@@ -99,4 +101,28 @@ def surprisal(corpus: Corpus) -> Iterator[Result]:
     yield Result("surprisal of each token", corpus.name, "query", "s", *times)
 
 
-ALL = filtering, filtering_by_subwords, surprisal
+def scoring_a_file(corpus: Corpus, rounds: int = 3) -> Iterator[Result]:
+    "The held-out lines, over and over. It needs the files `ngram` and `kenlm.bin` of the corpus."
+    path, ours, theirs = map(corpus.file, ["scored.txt", "scores", "kenlm.scores"])
+    text = corpus.held_out.read_bytes()
+    path.write_bytes(text * math.ceil(TOKENS / len(text.split())))
+    score = partial(run, COMMAND, "score", corpus.file("ngram"), path, target=ours)
+
+    def query(method: str) -> None:
+        options = "-v", "sentence", "-l", method  # a score a line, and nothing for each word
+        run(kenlm_program("query"), *options, corpus.file("kenlm.bin"), source=path, target=theirs)
+
+    score()
+    method = fastest(query, ["populate", "read"])
+    their_scores = np.loadtxt(theirs, usecols=1)
+    agree("scores of a file", np.loadtxt(ours) / math.log(10), their_scores, TOLERANCE[corpus.name])
+    times = race(score, partial(query, method), rounds=rounds)
+    for scratch in (path, ours, theirs):
+        scratch.unlink()
+    yield Result(
+        "score a large file", corpus.name, "query", "s", *times, f"-v sentence -l {method}"
+    )
+
+
+ON_EVERY_CORPUS = (scoring_a_file,)
+ALL = *ON_EVERY_CORPUS, filtering, filtering_by_subwords, surprisal

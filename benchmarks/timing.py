@@ -6,9 +6,10 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
@@ -25,6 +26,7 @@ class Result:
     unit: str
     ours: float
     theirs: float
+    options: str = ""  # those that proved fastest for the peer
 
 
 def seconds(job: Callable[[], object]) -> float:
@@ -40,6 +42,11 @@ def race(*jobs: Callable[[], object], rounds: int) -> list[float]:
     "The median seconds for each of `jobs`, which take turns."
     times = [[seconds(job) for job in jobs] for _ in range(rounds)]
     return [statistics.median(column) for column in zip(*times, strict=True)]
+
+
+def fastest(job: Callable[[str], object], settings: Iterable[str]) -> str:
+    "The one of `settings` with which `job` takes least time, in one try of each."
+    return min(settings, key=lambda setting: seconds(partial(job, setting)))
 
 
 def run(*command: object, source: Path | None = None, target: Path | None = None) -> None:
