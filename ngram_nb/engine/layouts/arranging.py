@@ -62,6 +62,28 @@ def _suffixes(table: NgramTable, order: int, families: _Families) -> np.ndarray:
     return table.find(of_contexts.take(families.owners), families.tokens)
 
 # %% ../../../nbs/library/engine/layouts/arranging.ipynb #021be3c4
+@kernel
+def _add_firsts(keys: np.ndarray, below: int, firsts: np.ndarray, places: np.ndarray) -> None:
+    for i in range(len(keys)):
+        places[i] += firsts[unsigned((keys[i] >> 32) - below)]
+
+
+@kernel
+def _put(
+    families: _Families,
+    firsts: np.ndarray,
+    labels: np.ndarray,
+    sequence: np.ndarray,
+    results: tuple[np.ndarray, np.ndarray],
+) -> None:
+    "Note each row's place, and put its label at its new index. `sequence` sorts the families."
+    places, arranged = results
+    for i in range(len(sequence)):
+        family, row = unsigned(families.owners[i]), unsigned(sequence[i])
+        places[row] = place = i - families.bounds[family]
+        arranged[unsigned(firsts[family] + place)] = labels[row]
+
+
 class Arrangement:
     "The rows of one order after another, in the sequence of the compact table."
 
@@ -73,8 +95,9 @@ class Arrangement:
 
     def _moved(self, old: Rows) -> np.ndarray:
         "The new indexes for some `old` ones of this order."
-        contexts = (self.table.keys[self.rows][old] >> 32) - self.first_context
-        return np.add(self.firsts.take(contexts), self.places[old], dtype=np.int64)
+        indexes = self.places[old].astype(np.int64)
+        _add_firsts(self.table.keys[self.rows][old], self.first_context, self.firsts, indexes)
+        return indexes
 
     def positions(self, numbers: np.ndarray, quantiser: Quantiser) -> np.ndarray:
         "The levels of this order's share of `numbers`, which has one for each row of the table."
@@ -122,16 +145,15 @@ class Arrangement:
         self.places = np.empty(count, np.min_scalar_type(largest))
 
         def sort(rows: slice) -> bool:
-            tokens, owners, contexts, bounds = families = _families(self.table, rows)
+            tokens, owners, contexts, _ = families = _families(self.table, rows)
             suffixes = _suffixes(self.table, self.order, families)
             labels = places_below.take(suffixes - self.first_context, mode="clip").astype(np.int64)
             lacking = np.flatnonzero(suffixes < 0)
             labels[lacking] = escape + self.ranks[tokens[lacking]].astype(np.int64)
             sequence = argsort_keys(make_keys(owners, labels))
-            places = np.arange(len(owners)) - bounds.take(owners)
-            self.places[rows.start - self.rows.start :][sequence] = places
             firsts = self.firsts.take(contexts - self.first_context)
-            arranged[firsts.take(owners) + places] = labels.take(sequence)
+            places = self.places[rows.start - self.rows.start :]
+            _put(families, firsts, labels, sequence, (places, arranged))
             return len(lacking) > 0
 
         if sum(in_parallel(sort, _in_families(self.table, self.order))):

@@ -35,10 +35,21 @@ def filled(length: int, kind: DTypeLike, formula: Callable[[slice], np.ndarray])
     return result
 
 
+@kernel
+def _count(values: np.ndarray, counts: np.ndarray) -> None:
+    "`np.bincount`, which would keep the other threads waiting."
+    for value in values:
+        counts[value] += 1
+
+
 def tally(length: int, size: int, formula: Callable[[slice], np.ndarray]) -> np.ndarray:
-    "How often each number below `size` occurs in what `formula` gives for the pieces."
-    counts = in_parallel(lambda piece: np.bincount(formula(piece), minlength=size), pieces(length))
-    return sum(counts, np.zeros(size, np.int64))
+    "How often `formula` gives each number for the pieces. All must be from 0 to below `size`."
+
+    def count(piece: slice) -> np.ndarray:
+        _count(formula(piece), counts := np.zeros(size, np.int64))
+        return counts
+
+    return sum(in_parallel(count, pieces(length)), np.zeros(size, np.int64))
 
 
 @kernel
