@@ -31,7 +31,9 @@ def assert_same_answers(model, compact, texts, contexts):
         for context in contexts:
             state = model.states_after(model.encode_context(context)[None])
             yield model.scores_after(state)
-            yield from seen_in(model).offers(state)
+            layers, lengths = seen_in(model).offers(state)
+            yield from (seen_in(model).scores_after(state), lengths)
+            yield [layer.weights * layer.sums() for layer in layers]
             scores, states = model.step(model.start(context), list(model.vocabulary)[:50])
             yield scores
             yield [states.index(state) for state in states]  # the same states are equal
