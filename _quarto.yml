@@ -9,7 +9,11 @@ project:
     - library/tokens/word_rules.ipynb
     - library/tokens/subwords.ipynb
     - library/counting/cutoffs.ipynb
+    - library/counting/shards.ipynb
+    - library/counting/runs.ipynb
+    - library/counting/stored.ipynb
     - library/smoothing/base.ipynb
+    - library/smoothing/estimation.ipynb
     - library/smoothing/catalogue.ipynb
     - library/inference/predictor.ipynb
     - library/inference/collocations.ipynb

@@ -2,7 +2,8 @@
 
 python -m benchmarks [PART...]
 
-The parts are contests, jobs, steps, speech, indexes, shipping, learners, networks and features.
+The parts are contests, jobs, large, steps, speech, indexes, shipping, learners, networks and
+features.
 
 `jobs` and `steps` use the models that `contests` leaves.
 """
@@ -26,6 +27,7 @@ from benchmarks import (
     features,
     indexes,
     jobs,
+    large,
     neural,
     shipping,
     speech,
@@ -74,6 +76,13 @@ def run_jobs() -> dict[str, Any]:
     return {"jobs": _report(_entered(jobs, list(map(corpora.prepare, corpora.WORD_CORPORA))))}
 
 
+def run_large() -> dict[str, Any]:
+    corpus = corpora.prepare(corpora.LARGE)
+    cluster = large.on_a_cluster(corpus) | {"tokens": corpus.count_tokens()}
+    print(cluster, flush=True)
+    return {"large": _report(large.contests_on(corpus)), "cluster": cluster}
+
+
 def run_steps() -> dict[str, Any]:
     steps = (stepping.stepping(corpora.prepare(name)) for name in corpora.NAMES)
     return {"steps": _report(chain(*steps, stepping.completing(corpora.prepare("gcide"))))}
@@ -117,6 +126,7 @@ def main() -> None:
     parts = {
         "contests": run_contests,
         "jobs": run_jobs,
+        "large": run_large,
         "steps": run_steps,
         "speech": run_speech,
         "indexes": run_indexes,

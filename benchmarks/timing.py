@@ -58,17 +58,16 @@ def run(*command: object, source: Path | None = None, target: Path | None = None
         raise RuntimeError(f"{command} failed:\n{done.stderr.decode()}")
 
 
-def peak_bytes(*command: object, source: Path | None = None) -> int:
+def peak_bytes(*command: object, source: Path | None = None, target: Path | None = None) -> int:
     "The most memory that `command` held. A small process starts it, as a child inherits a peak."
     program = (
         "import resource, subprocess as s, sys;"
-        "s.run(sys.argv[1:], stdout=s.DEVNULL, stderr=s.DEVNULL, check=True);"
+        "s.run(sys.argv[2:], stdout=open(sys.argv[1], 'wb'), stderr=s.DEVNULL, check=True);"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
+    arguments = map(str, [target or os.devnull, *command])
     with open(source or os.devnull, "rb") as stdin:
-        peak = subprocess.check_output(
-            [sys.executable, "-c", program, *map(str, command)], stdin=stdin
-        )
+        peak = subprocess.check_output([sys.executable, "-c", program, *arguments], stdin=stdin)
     return int(peak) * (1 if sys.platform == "darwin" else 1024)
 
 

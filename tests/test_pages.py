@@ -51,6 +51,10 @@ SUPPOSED = {
         "held_out.jsonl.gz": "austen/persuasion",
         "pile.jsonl.gz": "udhr/french",
     },
+    "howto/large.ipynb": {
+        "crawl/0.jsonl.gz": "austen/emma",
+        "crawl/1.jsonl.gz": "austen/persuasion",
+    },
     "howto/names.ipynb": {"names.txt": "names"},
     "howto/surprisal.ipynb": {"corpus.txt": "austen/emma", "stimuli.csv": "toy"},
     "howto/subwords.ipynb": {"pieces.model": "austen/persuasion"},
