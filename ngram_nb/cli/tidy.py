@@ -88,25 +88,24 @@ def _stimuli(records: Records) -> Stimuli:
             yield from ((fields, text) for text in texts or [] if str(text).strip())
 
 
-def _rows(model: Model, stimuli: Stimuli, by: str, entropy: bool) -> Iterator[list[list[Any]]]:
+def _rows(model: Model, stimuli: Stimuli, by: str, entropy: bool) -> Iterator[list[Any]]:
     "The header, and then the rows for each text."
     ours = ["position", "nats", "bits", "order", "unknown"]
     ours += ["start", "stop"] * (by == "word" or entropy) + ["entropy"] * entropy + [by]
-    leading, texts = tee(stimuli)
+    (leading, texts), wanted = tee(stimuli), len(ours) - 1
     results = model.surprisals((text for _, text in texts), by, entropy)
     for number, (rows, (fields, _)) in enumerate(zip(results, leading, strict=True)):
         if not number:
             yield [[*map(inert, fields), *(free_name(name, fields) for name in ours)]]
-        yield [
-            [*fields.values(), position, *map(_numeral, row[1 : len(ours) - 1]), inert(row.token)]
-            for position, row in enumerate(rows, 1)
-        ]
+        given = tuple(fields.values())
+        yield [(*given, position, *_cells(*row[:wanted])) for position, row in enumerate(rows, 1)]
 
 
-def _numeral(value: Any) -> Any:
-    if isinstance(value, float):
-        return f"{value:.6f}"
-    return int(value) if isinstance(value, bool) else value
+def _cells(token: Any, nats: float, bits: float, order: int, unknown: bool, *more: Any) -> tuple:
+    "`more` may have the start and stop, and then the entropy."
+    if len(more) > 2 and more[2] is not None:
+        more = *more[:2], f"{more[2]:.6f}"
+    return f"{nats:.6f}", f"{bits:.6f}", order, int(unknown), *more, inert(token)
 
 
 def surprisal_table(

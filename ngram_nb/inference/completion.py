@@ -26,10 +26,10 @@ from ..tokens.vocabulary import Vocabulary
 # %% ../../nbs/library/inference/completion.ipynb #1449ad13
 def likeliest(scores: np.ndarray, top: int) -> np.ndarray:
     "The places of the `top` best scores that are possible, the lower place first in a tie."
-    top = min(top, len(scores) + 1)
-    # The best of each of `top` intervals bounds the answer, and spares sorting the rest.
-    intervals = scores[: len(scores) // top * top].reshape(top, -1)
-    bound = intervals.max(axis=1, initial=-np.inf).min()
+    # The `top` best of the intervals' best scores bound the answer, and spare sorting the rest.
+    width = max(len(scores) // (8 * top), 1)
+    best = np.maximum.reduceat(scores, np.arange(0, len(scores), width))
+    bound = np.partition(best, -top)[-top] if top < len(best) else -np.inf
     candidates = np.flatnonzero(scores >= max(bound, np.finfo(float).min))
     return candidates[np.argsort(-scores[candidates], kind="stable")[:top]]
 
