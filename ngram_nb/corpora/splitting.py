@@ -10,7 +10,7 @@ import math
 import random
 from array import array
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from operator import ne
 from typing import Any
 
@@ -42,11 +42,11 @@ def _identity(text: Text) -> str:
 
 
 def _grouped(keys: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    "The places of the `keys` that are not blank, in sorted order, and the group of each."
+    "The places of the `keys` that are not blank, in sorted order, and the groups' edges."
     order = sorted(filter(keys.__getitem__, range(len(keys))), key=keys.__getitem__)
     ordered = list(map(keys.__getitem__, order))
-    opens = np.fromiter(map(ne, ordered, ["", *ordered]), bool, len(order))
-    return np.array(order, np.intp), opens.cumsum() - 1
+    opens = np.fromiter(map(ne, ordered, chain([""], ordered)), bool, len(order))
+    return np.array(order, np.intp), np.append(np.flatnonzero(opens), len(order))
 
 
 def _cuts(groups: int, shares: Sequence[float]) -> list[int]:
@@ -69,10 +69,11 @@ def split(
     "Shuffle `texts` into parts, by default 80%, 10% and 10%. Equal texts stay together."
     seed, shares = _checked(seed, shares)
     items = np.fromiter(each_text(texts), object)
-    order, groups = _grouped(list(map(_identity, items)))
-    shuffled = array("q", range(groups.max(initial=-1) + 1))
-    random.Random(seed).shuffle(shuffled)
-    turns = np.argsort(shuffled)[groups]  # where each text's group has gone
-    dealt = items[order[np.argsort(turns, kind="stable")]]
-    edges = np.sort(turns).searchsorted(_cuts(len(shuffled), shares))
-    return tuple(dealt[start:stop].tolist() for start, stop in pairwise(edges))
+    order, edges = _grouped(list(map(_identity, items)))
+    groups = array("q", range(len(edges) - 1))
+    cuts = _cuts(len(groups), shares)
+    random.Random(seed).shuffle(groups)
+    sizes = np.diff(edges)[groups]
+    new_edges = np.append(0, sizes.cumsum())
+    order = order[np.arange(len(order)) + np.repeat(edges[groups] - new_edges[:-1], sizes)]
+    return tuple(items[order[start:stop]].tolist() for start, stop in pairwise(new_edges[cuts]))

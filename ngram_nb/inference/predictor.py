@@ -59,7 +59,7 @@ def among(known: np.ndarray, values: np.ndarray) -> np.ndarray:
 # %% ../../nbs/library/inference/predictor.ipynb #d8dd42f2
 Result = TypeVar("Result")
 Drawer = Callable[[Request], Drawn]
-LARGE_VOCABULARY = 1000  # from here on, layers are quicker than whole distributions
+LARGE_VOCABULARY = 1000  # from here on, layers are quicker for a batch of states
 
 # %% ../../nbs/library/inference/predictor.ipynb #aef561fb
 class Predictor(Caching, ABC):
