@@ -8,6 +8,7 @@ features.
 `jobs` and `steps` use the models that `contests` leaves.
 """
 
+import compileall
 import json
 import os
 import platform
@@ -21,6 +22,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import ngram_nb as ng
 from benchmarks import (
     contests,
     corpora,
@@ -115,8 +117,8 @@ def run_networks() -> dict[str, Any]:
 
 def run_features() -> dict[str, Any]:
     scaling, start_up = features.scaling(), dict(features.start_up())
-    for work, (small, large) in scaling.items():
-        print(f"{work:36}{small:9.3f}{large:9.3f}{large / small:7.1f}x")
+    for work, (few, many) in scaling.items():
+        print(f"{work:36}{few:9.3f}{many:9.3f}{many / few:7.1f}x")
     for work, time in start_up.items():
         print(f"{work:36}{time:9.3f}")
     return {"lines": features.SIZES, "scaling": scaling, "start_up": start_up}
@@ -137,6 +139,8 @@ def main() -> None:
     }
     if not set(sys.argv[1:]) <= set(parts):
         sys.exit(__doc__)
+    # As pip does on installing. Some machines never write bytecode of their own accord.
+    compileall.compile_dir(Path(ng.__file__).parent, quiet=1)
     for name in sys.argv[1:] or parts:
         stored = json.loads(RESULTS.read_text()) if RESULTS.exists() else {}
         stored |= parts[name]() | {"machine": machine()}

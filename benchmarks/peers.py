@@ -132,4 +132,4 @@ def linux_lines() -> Iterator[str]:
         for member in archive:
             wanted = member.isfile() and member.name.endswith((".c", ".rst", ".txt"))
             if wanted and (file := archive.extractfile(member)):
-                yield from file.read().decode("utf-8", "replace").split("\n")
+                yield from file.read().decode("utf-8-sig", "replace").split("\n")

@@ -122,6 +122,19 @@ def test_a_model_on_disk_does_what_one_in_memory_does(scratch):
         assert ask(stored) == ask(held)
 
 
+def test_many_short_files_are_one_corpus_and_keep_their_names(tmp_path):
+    paths = [tmp_path / f"{number}.txt" for number in range(401)]
+    for number, path in enumerate(paths):
+        path.write_text("".join(f"{text}\n" for text in TEXTS[3 * number :][:3]), encoding="utf-8")
+    files, listed = (
+        saved(ng.fit(texts), tmp_path / "model", texts=True) for texts in (paths, TEXTS)
+    )
+    assert files == listed
+    paths[300].write_text("owls\nowls </s> hunt\n")
+    with pytest.raises(ValueError, match="300.txt, line 2 has <s> or </s>"):
+        ng.fit(paths, tokenizer="whitespace")
+
+
 class SeesTheWholeOrder(ng.KneserNey):
     def share(self, grams):
         return grams.count, grams.count.mean() * np.ones(len(grams.count))

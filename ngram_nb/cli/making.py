@@ -162,13 +162,16 @@ def convert(
     """
     from ngram_nb.cli.inputs import given, refuse_options
     from ngram_nb.cli.model_files import check_output, open_model, write_model
+    from ngram_nb.formats.paths import MAGIC, opening
 
     if compact:
         refuse_options("with --compact", texts=texts or None)
     else:
         refuse_options("without --compact", bits=bits)
     check_output(output, [model], native_only=compact)
-    loaded = open_model(model, tokenizer=tokenizer, encoding=encoding)
+    # A large model that is mapped leaves the memory to the work on it.
+    mapped = model.is_file() and opening(model, len(MAGIC)) == MAGIC
+    loaded = open_model(model, tokenizer=tokenizer, encoding=encoding, mmap=mapped)
     write_model(loaded.compact(**given(bits=bits)) if compact else loaded, output, texts)
 
 

@@ -50,7 +50,7 @@ class Grams:
         "How many different tokens come just before each n-gram. All zero at the top order."
         return np.zeros(len(self.count), np.int32) if self.extends is None else self.extends
 
-    @cached_property
+    @property
     def continued(self) -> np.ndarray:
         "The number of different tokens before each n-gram; its plain count if there is none."
         if self.extends is None:

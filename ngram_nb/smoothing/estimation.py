@@ -172,7 +172,7 @@ def smooth_shards(
         shards.forget(order - 1)
     shards.forget(shards.order)
     with workspace.doing("Indexing"):
-        table = writer.table(workspace.room * 3 // 4)
+        table = writer.table(workspace.room * 3 // 4 if shards.folder else 0)
     table = table._replace(backs_off=smoother.backs_off, unseen=unseen)
     return Smoothed(table, RowCounts(*(column.array() for column in counts)), plan.smoother, notes)
 

@@ -130,7 +130,7 @@ def _first_shares(codes: np.ndarray, size: int, boundaries: bool) -> tuple[list[
     for dealer in reversed(dealers):
         following = np.subtract(following, dealer.places, out=dealer.places)
     list(in_parallel(partial(_deal, codes, boundaries, entries), dealers))
-    cuts = np.searchsorted(edges[:size], np.arange(0, len(codes), SHARE_SIZE, np.int32)).tolist()
+    cuts = edges[:size].searchsorted(np.arange(0, len(codes), SHARE_SIZE, dtype=np.int32)).tolist()
     pairs = pairwise(sorted({*cuts, size}))
     return [Share(entries, edges[a : b + 1], a) for a, b in pairs], trail
 
