@@ -5,8 +5,6 @@ PYTHON ?= python3
 NB ?= nbs
 # The folder that `make handouts` writes.
 TO ?= _handouts
-# The newest Python that numba supports, for `make test-newest`.
-NEWEST ?= 3.15
 
 BIN := .venv/bin
 COURSE := .venv/.course-installed
@@ -20,7 +18,7 @@ PYTEST := $(ONE_THREAD) $(BIN)/pytest -q --numprocesses auto --maxprocesses 4 --
 
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: course lab site handouts export refresh lint test test-again test-peers test-newest geckodriver bench lock help
+.PHONY: course lab site handouts export refresh lint test test-again test-peers test-light geckodriver bench lock help
 .NOTPARALLEL:
 .DELETE_ON_ERROR:
 
@@ -73,8 +71,8 @@ test-again: $(DEV) site ## Run the lessons again as pasted code, and the site in
 test-peers: $(DEV) ## Compare with other toolkits, which the tests fetch and build
 	$(BIN)/pytest -q tests/peers/$(PEER)
 
-test-newest: ## Test the light install, without torch, on the newest Python
-	sh scripts/test_newest.sh $(NEWEST)
+test-light: | $(BIN)/python ## Test the library as it installs alone, without torch
+	sh scripts/test_light.sh
 
 geckodriver: $(BIN)/geckodriver ## Let `make test-again` drive Firefox
 
@@ -88,19 +86,17 @@ help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-11s %s\n", $$1, $$2 }' Makefile
 
 $(BIN)/python:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
-		{ echo "Python 3.11 or later is needed. Name one: make PYTHON=python3.12"; exit 1; }
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 15))' || \
+		{ echo "Python 3.15 or later is needed. Name one: make PYTHON=python3.15"; exit 1; }
 	$(PYTHON) -m venv .venv || { rm -rf .venv; exit 1; }
 
-# Older Macs have no builds of the locked torch and numba, and get the newest that they do have.
 $(COURSE): requirements.lock pyproject.toml | $(BIN)/python
-	$(INSTALL) --only-binary torch,numba,llvmlite,numpy --editable '.[course]' || { \
-		echo "The locked versions did not install. Trying those that this machine has builds of."; \
-		$(BIN)/python -m pip install --quiet --prefer-binary --editable '.[course]'; }
+	$(INSTALL) --only-binary torch,numba,llvmlite,numpy --editable '.[course]'
 	@touch $@
 
 $(DEV): requirements.lock pyproject.toml | $(BIN)/python
 	$(INSTALL) --editable '.[dev]'
+	sh scripts/install_kenlm.sh
 	$(INSTALL) --no-deps pyctcdecode==0.5.0 pygtrie==2.5.0 # it pins NumPy 1, and works beside 2
 	@touch $@ $(COURSE)
 

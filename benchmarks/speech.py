@@ -111,7 +111,7 @@ def measure(decode: Decode, clips: Clips) -> tuple[float, float]:
     start = time.process_time()
     written = [decode(frames).split() for frames in clips.values()]
     seconds, said = time.process_time() - start, [text.split() for text in clips]
-    return sum(map(word_errors, said, written)) / sum(map(len, said)), seconds
+    return sum(map(word_errors, said, written, strict=True)) / sum(map(len, said)), seconds
 
 
 def tuned(decoder: Callable[..., Decode], trials: dict[str, list[Any]], clips: Clips) -> Options:

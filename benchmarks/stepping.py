@@ -49,7 +49,7 @@ def stepping(corpus: Corpus) -> Iterator[Result]:
         return scores.ravel()
 
     def probabilities(contexts: list) -> list[float]:
-        return list(map(math.log, map(ours.prob, words, contexts)))
+        return list(map(math.log, map(ours.prob, words, contexts, strict=True)))
 
     peer = partial(base_scores, kenlm, theirs, words)
     same_calls = partial(base_scores, drop_in, drop_in.Model(corpus.file("kenlm.arpa")), words)

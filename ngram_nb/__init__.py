@@ -5,54 +5,36 @@
 # %% auto #0
 __all__ = []
 
-# %% ../nbs/library/package.ipynb #1c95bf7a
-import ast
-from importlib.resources import files
-from typing import TYPE_CHECKING
-
-import lazy_loader
-
 # %% ../nbs/library/package.ipynb #331f5dbc
-if TYPE_CHECKING:
-    from ngram_nb.corpora.shipped import list_corpora as list_corpora
-    from ngram_nb.corpora.shipped import load_corpus as load_corpus
-    from ngram_nb.corpora.splitting import split as split
-    from ngram_nb.corpora.texts import open_texts as open_texts
-    from ngram_nb.corpora.texts import read_texts as read_texts
-    from ngram_nb.inference.speech.ctc import CTCDecoder as CTCDecoder
-    from ngram_nb.models.base import Model as Model
-    from ngram_nb.models.counted import fit as fit
-    from ngram_nb.models.loading import load as load
-    from ngram_nb.models.mixture import mix as mix
-    from ngram_nb.models.unbounded import fit_unbounded as fit_unbounded
-    from ngram_nb.neural.fitting import fit_neural as fit_neural
-    from ngram_nb.plots.charts import plot_comparison as plot_comparison
-    from ngram_nb.plots.charts import plot_counts as plot_counts
-    from ngram_nb.plots.charts import plot_history as plot_history
-    from ngram_nb.plots.charts import plot_next as plot_next
-    from ngram_nb.plots.charts import plot_probabilities as plot_probabilities
-    from ngram_nb.plots.diagrams import plot_states as plot_states
-    from ngram_nb.settings import __version__ as __version__
-    from ngram_nb.smoothing.additive import AddK as AddK
-    from ngram_nb.smoothing.base import Smoother as Smoother
-    from ngram_nb.smoothing.discounting import AbsoluteDiscounting as AbsoluteDiscounting
-    from ngram_nb.smoothing.discounting import KneserNey as KneserNey
-    from ngram_nb.smoothing.interpolation import Interpolation as Interpolation
-    from ngram_nb.smoothing.interpolation import JelinekMercer as JelinekMercer
-    from ngram_nb.smoothing.interpolation import Katz as Katz
-    from ngram_nb.smoothing.interpolation import StupidBackoff as StupidBackoff
-    from ngram_nb.smoothing.interpolation import WittenBell as WittenBell
-    from ngram_nb.smoothing.likelihood import MLE as MLE
-    from ngram_nb.tokens.markers import END as END
-    from ngram_nb.tokens.markers import START as START
-    from ngram_nb.tokens.markers import UNKNOWN as UNKNOWN
-
-# %% ../nbs/library/package.ipynb #d0618724
-_homes: dict[str, list[str]] = {}
-for _node in ast.walk(ast.parse((files("ngram_nb") / "__init__.py").read_bytes())):
-    if isinstance(_node, ast.ImportFrom) and _node.names[0].asname:
-        _homes.setdefault(str(_node.module).removeprefix("ngram_nb."), []).append(
-            _node.names[0].name
-        )
-
-__getattr__, __dir__, _ = lazy_loader.attach("ngram_nb", submod_attrs=_homes)
+lazy from .corpora.shipped import list_corpora as list_corpora
+lazy from .corpora.shipped import load_corpus as load_corpus
+lazy from .corpora.splitting import split as split
+lazy from .corpora.texts import open_texts as open_texts
+lazy from .corpora.texts import read_texts as read_texts
+lazy from .inference.speech.ctc import CTCDecoder as CTCDecoder
+lazy from .models.base import Model as Model
+lazy from .models.counted import fit as fit
+lazy from .models.loading import load as load
+lazy from .models.mixture import mix as mix
+lazy from .models.unbounded import fit_unbounded as fit_unbounded
+lazy from .neural.fitting import fit_neural as fit_neural
+lazy from .plots.charts import plot_comparison as plot_comparison
+lazy from .plots.charts import plot_counts as plot_counts
+lazy from .plots.charts import plot_history as plot_history
+lazy from .plots.charts import plot_next as plot_next
+lazy from .plots.charts import plot_probabilities as plot_probabilities
+lazy from .plots.diagrams import plot_states as plot_states
+lazy from .settings import __version__ as __version__
+lazy from .smoothing.additive import AddK as AddK
+lazy from .smoothing.base import Smoother as Smoother
+lazy from .smoothing.discounting import AbsoluteDiscounting as AbsoluteDiscounting
+lazy from .smoothing.discounting import KneserNey as KneserNey
+lazy from .smoothing.interpolation import Interpolation as Interpolation
+lazy from .smoothing.interpolation import JelinekMercer as JelinekMercer
+lazy from .smoothing.interpolation import Katz as Katz
+lazy from .smoothing.interpolation import StupidBackoff as StupidBackoff
+lazy from .smoothing.interpolation import WittenBell as WittenBell
+lazy from .smoothing.likelihood import MLE as MLE
+lazy from .tokens.markers import END as END
+lazy from .tokens.markers import START as START
+lazy from .tokens.markers import UNKNOWN as UNKNOWN

@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from html import escape
 from numbers import Integral, Real
 
+lazy from wcwidth import wcswidth  # its tables are slow to load
+
 # %% ../nbs/library/display.ipynb #92d1fdfe
 MARKS = {" ": "␣", "\n": "↵", "\t": "⇥"}
 
@@ -45,8 +47,6 @@ def _width(text: str) -> int:
     "The columns that `text` takes in a terminal."
     if text.isascii():
         return len(text)
-    from wcwidth import wcswidth  # its tables are slow to load
-
     return wcswidth(text)
 
 
@@ -72,7 +72,9 @@ class Table:
     def __repr__(self) -> str:
         rows = ([self.columns] if self.columns else []) + self.cells
         widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
-        lines = ["  ".join(map(_pad, row, widths, self.sides)).rstrip() for row in rows]
+        lines = [
+            "  ".join(map(_pad, row, widths, self.sides, strict=False)).rstrip() for row in rows
+        ]
         return "\n".join(([self.caption] if self.caption else []) + lines)
 
     def _row_html(self, row: list[str], tag: str) -> str:

@@ -65,7 +65,7 @@ class State:
     def __eq__(self, other: object) -> bool:
         return self._held == other._held if isinstance(other, State) else NotImplemented
 
-    def __lt__(self, other: "State") -> bool:
+    def __lt__(self, other: State) -> bool:
         return self._held < other._held if isinstance(other, State) else NotImplemented
 
     def __hash__(self) -> int:
@@ -192,7 +192,7 @@ class Model:
     def __repr__(self) -> str:
         return f"<Model from {os.path.basename(self.path)!r}>"
 
-    def __reduce__(self) -> tuple[type["Model"], tuple[bytes]]:
+    def __reduce__(self) -> tuple[type[Model], tuple[bytes]]:
         return Model, (self.path,)
 
 

@@ -80,7 +80,7 @@ def test_any_rows_may_be_missing(texts, order, share, seed):
     table = full.table.keeping(kept)
     for numbers in table.numbers:
         numbers[:] = -random.integers(0, 4, len(numbers))
-    assert all(map(np.array_equal, unpacked(compacted(table, 8)), table))
+    assert all(map(np.array_equal, unpacked(compacted(table, 8)), table, strict=True))
     model, contexts = TableModel(full.basis, table, "random"), contexts_of(texts)
     assert_same_answers(model, model.compact(), texts + contexts, contexts)
 

@@ -42,7 +42,7 @@ def sound_scores(frames, spellings):
     totals = defaultdict(float)
     for path in product(range(len(spellings)), repeat=len(frames)):
         words = "".join(spellings[label] for label, _ in groupby(path)).split()
-        totals[" ".join(words)] += math.exp(sum(map(list.__getitem__, frames, path)))
+        totals[" ".join(words)] += math.exp(sum(map(list.__getitem__, frames, path, strict=True)))
     return {text: math.log(total) for text, total in totals.items()}
 
 

@@ -350,7 +350,7 @@ def test_layers_give_the_very_texts_of_whole_distributions(austen, kind, boundar
                 draw_stepwise(route, Sampling(*options), request, [1, 3])
                 for route in (source, whole)
             )
-            assert all(map(np.array_equal, ours, expected)), options
+            assert all(map(np.array_equal, ours, expected, strict=True)), options
 
 
 @pytest.mark.parametrize("options", [{}, {"top_k": 300}, {"temperature": 0.8, "top_p": 0.9}])

@@ -110,7 +110,6 @@ def test_lock_satisfies_every_requirement():
     locked = {canonicalize_name(name): version for name, version in pins}
     for group in [PROJECT["dependencies"], *PROJECT["optional-dependencies"].values()]:
         for requirement in map(Requirement, group):
-            for_macs = "darwin" in str(requirement.marker)  # they may go without the lock
-            if requirement.name != PROJECT["name"] and not for_macs:
+            if requirement.name != PROJECT["name"]:
                 version = locked.get(canonicalize_name(requirement.name))
                 assert version and version in requirement.specifier, f"{requirement}: make lock"

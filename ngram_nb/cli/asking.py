@@ -29,6 +29,12 @@ from ngram_nb.cli.options import (
     WeightsColumn,
     Where,
 )
+lazy from ..checks import MAX_ORDER, choice, whole_number
+lazy from .inputs import Reading, given, refuse_options
+lazy from .model_files import open_model
+lazy from ..counting.corpus import prepare
+lazy from ..counting.counts import Counts
+lazy from ..inference.collocations import MEASURES, commonest, rank_collocations
 
 # %% ../../nbs/library/cli/asking.ipynb #e16b3902
 def _written(text: object) -> str:
@@ -53,9 +59,6 @@ def evaluate(
     Example:
       ngram-nb evaluate names.ngram held_out.txt --json
     """
-    from ngram_nb.cli.inputs import Reading
-    from ngram_nb.cli.model_files import open_model
-
     reading = Reading(by, encoding, gutenberg, column, where, skip_malformed)
     result = open_model(model).evaluate(reading.texts(files))
     values = {
@@ -96,9 +99,6 @@ def generate(
       ngram-nb generate --prompt ma --ends-with a
       ngram-nb generate book.ngram --seen-only --balanced --contains letter --novel
     """
-    from ngram_nb.cli.inputs import Reading, given, refuse_options
-    from ngram_nb.cli.model_files import open_model
-
     announce_compiling()
     if avoid:
         refuse_options("with --avoid", novel=novel)
@@ -128,8 +128,6 @@ def predict(
     Example:
       ngram-nb predict book.ngram "It was a" --top 5
     """
-    from ngram_nb.cli.model_files import open_model
-
     likeliest = open_model(model).predict(typed(context), top)
     emit(tab_separated((token, f"{chance:.6g}") for token, chance in likeliest.items()))
 
@@ -146,8 +144,6 @@ def complete(
     Example:
       ngram-nb complete book.ngram "I am very mu" --max-tokens 3
     """
-    from ngram_nb.cli.model_files import open_model
-
     found = open_model(model).complete(typed(text), top, max_tokens)
     emit(tab_separated((_written(whole), f"{value:.6g}") for whole, value in found.items()))
 
@@ -185,12 +181,6 @@ def count(
       ngram-nb count book.txt --by sentence --order 3
       ngram-nb count novels/ --by sentence --collocations
     """
-    from ngram_nb.checks import MAX_ORDER, choice, whole_number
-    from ngram_nb.cli.inputs import Reading, refuse_options
-    from ngram_nb.counting.corpus import prepare
-    from ngram_nb.counting.counts import Counts
-    from ngram_nb.inference.collocations import MEASURES, commonest, rank_collocations
-
     if collocations:
         refuse_options("with --collocations", all=everything or None)
     else:

@@ -23,6 +23,7 @@ import typer
 
 from ..display import as_bytes, format_value
 from ..errors import Advice
+lazy from ..engine.kernels import on_first_compile
 
 # %% ../../nbs/library/cli/console.ipynb #7360254f
 _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -74,8 +75,6 @@ def progress(message: str) -> None:
 
 @cache
 def announce_compiling() -> None:
-    from ngram_nb.engine.kernels import on_first_compile
-
     on_first_compile(lambda: progress("Compiling the engine for this machine; only needed once."))
 
 # %% ../../nbs/library/cli/console.ipynb #b715b26e

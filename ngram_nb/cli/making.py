@@ -28,6 +28,17 @@ from ngram_nb.cli.options import (
     WeightsColumn,
     Where,
 )
+lazy from ngram_nb.cli.inputs import (
+    Reading,
+    dask_client,
+    given,
+    make_smoother,
+    numbers,
+    read_cutoffs,
+    refuse_options,
+)
+lazy from .model_files import check_output, describe, open_model, write_model
+lazy from ..formats.paths import MAGIC, names_arpa, opening
 
 # %% ../../nbs/library/cli/making.ipynb #10d9818d
 _SMOOTHERS = (
@@ -86,17 +97,6 @@ def fit(
       ngram-nb fit crawl/ --order 5 --memory 4GB --cutoffs 0,0,1 --compact -o web.ngram
       ngram-nb fit posts.jsonl --column text --tokenizer tokenizer.json -o posts.ngram
     """
-    from ngram_nb.cli.inputs import (
-        Reading,
-        dask_client,
-        given,
-        make_smoother,
-        numbers,
-        read_cutoffs,
-        refuse_options,
-    )
-    from ngram_nb.cli.model_files import check_output, write_model
-
     check_output(
         output, [*files, tune_on, vocabulary], native_only=bool(network or unbounded or compact)
     )
@@ -137,8 +137,6 @@ def info(model: ModelFile) -> None:
     Example:
       ngram-nb info book.ngram
     """
-    from ngram_nb.cli.model_files import describe, open_model
-
     loaded = open_model(model)
     describe(loaded, loaded.has_texts)
 
@@ -160,10 +158,6 @@ def convert(
       ngram-nb convert theirs.arpa --tokenizer word -o theirs.ngram
       ngram-nb convert book.ngram --compact -o small.ngram
     """
-    from ngram_nb.cli.inputs import given, refuse_options
-    from ngram_nb.cli.model_files import check_output, open_model, write_model
-    from ngram_nb.formats.paths import MAGIC, opening
-
     if compact:
         refuse_options("with --compact", texts=texts or None)
     else:
@@ -186,8 +180,6 @@ def prune(
     Example:
       ngram-nb prune book.ngram --max-ngrams 50000 -o small.arpa
     """
-    from ngram_nb.cli.model_files import check_output, open_model, write_model
-
     check_output(output, [model])
     progress(f"Pruning {model}")
     write_model(open_model(model).prune(max_ngrams), output)
@@ -212,10 +204,6 @@ def mix(
       ngram-nb mix general.ngram mine.ngram --tune-on held_out.txt -o mixed.ngram
       ngram-nb mix general.arpa mine.arpa --weights 0.3,0.7 --merge -o merged.arpa
     """
-    from ngram_nb.cli.inputs import Reading, numbers, refuse_options
-    from ngram_nb.cli.model_files import check_output, open_model, write_model
-    from ngram_nb.formats.paths import names_arpa
-
     if names_arpa(output) and not merge:
         raise ValueError(
             f"ARPA cannot hold a mixture. Add --merge, or make {output} a .ngram file."

@@ -14,6 +14,10 @@ from typer import Argument, Option
 
 from .console import progress
 from .options import Column, Encoding, ModelFile, Where
+lazy from . import rows, tidy
+lazy from .inputs import lines_or_records, refuse_options
+lazy from .model_files import open_model, refuse_as_input
+lazy from .outputs import check_results_file, write_results
 
 # %% ../../nbs/library/cli/scoring.ipynb #4164b6ab
 def score(
@@ -41,11 +45,6 @@ def score(
       ngram-nb score book.ngram stimuli.csv --column sentence --surprisal --by word
       ngram-nb score book.ngram pile.jsonl.gz --column text --max-perplexity 500 -o kept.jsonl.gz
     """
-    from ngram_nb.cli import rows, tidy
-    from ngram_nb.cli.inputs import lines_or_records, refuse_options
-    from ngram_nb.cli.model_files import open_model, refuse_as_input
-    from ngram_nb.cli.outputs import check_results_file, write_results
-
     texts = lines_or_records(file, column, where, encoding)
     if surprisal:
         asked = {"perplexity": perplexity or None, "max_perplexity": max_perplexity}

@@ -64,7 +64,7 @@ def _numbered(
 ) -> np.ndarray | None:
     try:
         spans, expected = tokenizer.spans_of_batch(items)
-    except (TypeError, UnicodeError):
+    except TypeError, UnicodeError:
         return None
     codes = numbering(spans)
     sound = np.count_nonzero(codes == BREAK) == len(items) and expected in (None, len(codes))

@@ -45,7 +45,7 @@ def _grouped(keys: list[str]) -> tuple[np.ndarray, np.ndarray]:
     "The places of the `keys` that are not blank, in sorted order, and the groups' edges."
     order = sorted(filter(keys.__getitem__, range(len(keys))), key=keys.__getitem__)
     ordered = list(map(keys.__getitem__, order))
-    opens = np.fromiter(map(ne, ordered, chain([""], ordered)), bool, len(order))
+    opens = np.fromiter(map(ne, ordered, chain([""], ordered), strict=False), bool, len(order))
     return np.array(order, np.intp), np.append(np.flatnonzero(opens), len(order))
 
 

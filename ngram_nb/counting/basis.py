@@ -64,7 +64,7 @@ class Basis(Caching):
             object.__setattr__(self, "vocabulary", replace(self.vocabulary, integers=True))
 
     @classmethod
-    def of(cls, training: TrainingSet, fingerprints: np.ndarray | None = None) -> "Basis":
+    def of(cls, training: TrainingSet, fingerprints: np.ndarray | None = None) -> Basis:
         rare = training.choice, training.unknown_words()
         return cls(training.tokenizer, training.vocabulary, training, fingerprints, *rare)
 
@@ -87,10 +87,10 @@ class Basis(Caching):
         hides = bool(self.choice.option) and not self.vocabulary.closed
         return hides and UNKNOWN_CODE in self.vocabulary.codes(tokens)
 
-    def without_texts(self) -> "Basis":
+    def without_texts(self) -> Basis:
         return replace(self, training=None, known_fingerprints=self.fingerprints)
 
-    def without_rare_words(self) -> "Basis":
+    def without_rare_words(self) -> Basis:
         "The same, with its texts in its own vocabulary."
         if self.training is None:
             return self
@@ -102,7 +102,7 @@ class Basis(Caching):
         options = self.vocabulary.closed, self.vocabulary.boundaries
         return TrainingSet(corpus, self.tokenizer, self.choice, *options)
 
-    def extended(self, more: TrainingSet) -> "Basis":
+    def extended(self, more: TrainingSet) -> Basis:
         "The same with more texts. If the words are chosen by count, none may have been lost."
         if self.training is not None and not self.rare_words_lost:
             return Basis.of(self.training.extended(more.corpus))

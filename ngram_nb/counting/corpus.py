@@ -45,13 +45,13 @@ class Corpus(Caching):
     blanks: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
 
     @classmethod
-    def read(cls, texts: Texts, tokenizer: Tokenizer, weights: Any = None) -> "Corpus":
+    def read(cls, texts: Texts, tokenizer: Tokenizer, weights: Any = None) -> Corpus:
         "`texts` without those that are blank or have no weight."
         texts, weights = with_own_weights(texts, weights)
         pile = piled(coded_parts(batches(texts, BATCH), tokenizer, weights), None)
         return cls(*joined(pile, Workspace(progress=False))[:-1])
 
-    def blocks(self, length: int = 1 << 20) -> Iterator["Corpus"]:
+    def blocks(self, length: int = 1 << 20) -> Iterator[Corpus]:
         "Whole texts, about `length` codes at a time."
         start = first_text = 0
         while start < len(self.codes):
@@ -85,7 +85,7 @@ class Corpus(Caching):
     def __len__(self) -> int:
         return int(self.occurrences[END_CODE])
 
-    def __add__(self, other: "Corpus") -> "Corpus":
+    def __add__(self, other: Corpus) -> Corpus:
         check_size(len(self.codes) + len(other.codes))
         words, (mine, theirs) = unite([self.words, other.words])
         codes = np.concatenate([mine[self.codes], theirs[other.codes]])
@@ -166,7 +166,7 @@ class TrainingSet(Caching):
         written = int(self.corpus.occurrences[UNKNOWN_CODE])
         return self.all_words.size - self.vocabulary.size + written
 
-    def extended(self, more: Corpus) -> "TrainingSet":
+    def extended(self, more: Corpus) -> TrainingSet:
         "The same, with more texts."
         return replace(self, corpus=self.corpus + more)
 

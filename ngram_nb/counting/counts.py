@@ -30,7 +30,7 @@ class Counts:
     levels: list[Level]
 
     @classmethod
-    def of(cls, training: TrainingSet, order: int, most_rows: float = np.inf) -> "Counts":
+    def of(cls, training: TrainingSet, order: int, most_rows: float = np.inf) -> Counts:
         vocabulary, order = training.vocabulary, whole_number("order", order, most=MAX_ORDER)
         check_size(len(training.corpus.codes))
         options = training.boundaries, training.corpus.token_weights(), most_rows
@@ -50,7 +50,7 @@ class Counts:
     def _options(self) -> tuple[object, ...]:
         return self.order, self.tokenizer, self.vocabulary.closed, self.vocabulary.boundaries
 
-    def __add__(self, other: "Counts") -> "Counts":
+    def __add__(self, other: Counts) -> Counts:
         if self._options() != other._options():
             raise ValueError("Only counts that were made with the same options can be added.")
         singles = [counts.levels[0].occurrences for counts in (self, other)]
@@ -88,7 +88,7 @@ class RowCounts(Caching):
     large: np.ndarray  # every count that is not a whole number below 255
 
     @classmethod
-    def of(cls, counts: Counts) -> "RowCounts":
+    def of(cls, counts: Counts) -> RowCounts:
         columns = [counts.singles(), *(level.occurrences for level in counts.levels[1:])]
         return cls(*map(np.concatenate, zip(*map(small_and_large, columns), strict=True)))
 

@@ -49,7 +49,7 @@ class Pile:
         self.length += len(part.codes)
         self._add_words(part.words)
 
-    def extend(self, other: "Pile") -> None:
+    def extend(self, other: Pile) -> None:
         "Take over a pile whose parts are all shelved."
         self.shelved += other.shelved
         self.length += other.length

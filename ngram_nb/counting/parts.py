@@ -78,7 +78,7 @@ def _next_weights(weights: Iterator[float], count: int, first: int) -> np.ndarra
     taken = list(islice(weights, count))
     try:
         values = np.fromiter(taken, float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise OptionTypeError("must hold one number for each text.", option="weights") from None
     if (wrong := ~(np.isfinite(values) & (values >= 0))).any():
         place = wrong.argmax()
@@ -124,7 +124,7 @@ def _part_of_group(tokenizer: Tokenizer, group: Group) -> Part:
     lines = [line for batch, _ in group for line in batch.items]
     try:
         return _part(tokenizer, group[0][0]._replace(items=lines), None)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         for pair in group:
             try:
                 _part(tokenizer, *pair)

@@ -127,7 +127,7 @@ class _Piece(NamedTuple):
 
 def _add_up(job: Job, order: int, shard_rows: np.ndarray, piece: _Piece) -> int:
     "Returns the number of distinct n-grams."
-    slices = list(enumerate(map(slice, piece.starts.tolist(), piece.stops.tolist())))
+    slices = list(enumerate(map(slice, piece.starts.tolist(), piece.stops.tolist(), strict=True)))
 
     def column(name: str, part: int) -> np.ndarray:
         return np.concatenate([job.shelf.get(f"{name}-{order}-{n}", part, s) for n, s in slices])

@@ -18,7 +18,7 @@ import numpy as np
 
 from .counts import Counts
 from ..engine.building.count import Level, sum_by
-from ..engine.threads import Result, in_parallel
+from ..engine.threads import in_parallel
 from ..tokens.tokenizer import Tokenizer
 from ..tokens.vocabulary import Vocabulary
 
@@ -71,7 +71,9 @@ class Shards(ABC):
         return len(self.orders)
 
     @abstractmethod
-    def map(self, task: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:
+    def map[Result](
+        self, task: Callable[[Shard], Result], shards: Iterable[Shard]
+    ) -> Iterator[Result]:
         "The result of `task` for each of `shards`, in order."
 
     @abstractmethod
@@ -152,10 +154,14 @@ class HeldShards(Shards):
             counts.tokenizer, counts.vocabulary, shards, levels[0].occurrences.dtype, None
         )
 
-    def _each(self, task: Callable[[Any], Result], items: Iterable[Any]) -> Iterator[Result]:
+    def _each[Result](
+        self, task: Callable[[Any], Result], items: Iterable[Any]
+    ) -> Iterator[Result]:
         return in_parallel(task, items) if self._is_large else map(task, items)
 
-    def map(self, task: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:
+    def map[Result](
+        self, task: Callable[[Shard], Result], shards: Iterable[Shard]
+    ) -> Iterator[Result]:
         return self._each(task, shards)
 
     def forget(self, order: int) -> None:

@@ -30,7 +30,6 @@ from ngram_nb.counting.runs import (
 from .shards import HeldShards, Shard, Shards, every_code
 from ..engine.building.count import Level, TooManyRows, add_at
 from ..engine.codes import END_CODE
-from ..engine.threads import Result
 from ..workspace.space import Workspace
 
 # %% ../../nbs/library/counting/stored.ipynb #be54a1e1
@@ -149,7 +148,9 @@ class StoredShards(Shards):
             training.tokenizer, training.vocabulary, shards, job.kind, workspace.folder
         )
 
-    def map(self, task: Callable[[Shard], Result], shards: Iterable[Shard]) -> Iterator[Result]:
+    def map[Result](
+        self, task: Callable[[Shard], Result], shards: Iterable[Shard]
+    ) -> Iterator[Result]:
         return self.workspace.map(task, shards)
 
     def forget(self, order: int) -> None:

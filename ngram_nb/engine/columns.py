@@ -36,7 +36,7 @@ class Column:
             weakref.finalize(self, self._file.raw.close)  # a fit that failed has nothing to flush
 
     @classmethod
-    def like(cls, array: np.ndarray) -> "Column":
+    def like(cls, array: np.ndarray) -> Column:
         "A column of the same type and length, and on disk if `array` is."
         owner = getattr(array.base, "obj", array.base)
         return cls(array.dtype, owner.folder if isinstance(owner, _Mapping) else None, len(array))

@@ -47,7 +47,7 @@ def alike(first: Any, second: Any) -> bool:
     if isinstance(first, Mapping) and isinstance(second, Mapping):
         return first.keys() == second.keys() and all(alike(first[k], second[k]) for k in first)
     if isinstance(first, list | tuple) and isinstance(second, list | tuple):
-        return len(first) == len(second) and all(map(alike, first, second))
+        return len(first) == len(second) and all(map(alike, first, second, strict=True))
     return bool(first == second)
 
 # %% ../../nbs/library/exercises/checking.ipynb #8ac9b02d

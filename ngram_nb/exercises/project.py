@@ -62,7 +62,7 @@ def _answer(prob: Model, token: str, context: Context) -> float:
         ) from error
     try:
         value = math.fsum([answer])  # unlike `float`, this does not read strings
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         value = math.nan
     if not 0 <= value < math.inf:
         hint = " Is it a logarithm, or is a discount larger than a count?" if value < 0 else ""

@@ -56,7 +56,7 @@ def _stored(record: dict[str, Any]) -> Tokenizer:
     if name == "subword":
         try:
             data = zlib.decompress(base64.b64decode(record["subwords"]))
-        except (KeyError, TypeError, ValueError, zlib.error):
+        except KeyError, TypeError, ValueError, zlib.error:
             raise ValueError("The tokenizer in this model's file is damaged.") from None
         return Tokenizer(Subwords(data), lowercase)
     if name not in ("word", "char", "whitespace", "integer"):  # and never the name of a file

@@ -37,7 +37,7 @@ def rows_of(model: Predictor, states: Sequence[State]) -> np.ndarray:
             f"{stranger!r:.60} is not a state. Get the first from `start`, and go on with: "
             "log_probability, state = model.step(state, token)."
         ) from None
-    except (ValueError, IndexError):  # their lengths differ from ours
+    except ValueError, IndexError:  # their lengths differ from ours
         pass
     raise ValueError("This state comes from another model. Begin with this model's `start`.")
 

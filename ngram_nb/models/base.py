@@ -178,18 +178,18 @@ class Model(Trained):
     def _joiner(self) -> Joiner:
         return Joiner(self.tokenizer, self.vocabulary)
 
-    def update(self, texts: Texts, weights: Iterable[float] | None = None) -> "Model":
+    def update(self, texts: Texts, weights: Iterable[float] | None = None) -> Model:
         "A new model, equal to one fitted on the old texts and these together."
         raise ValueError(
             "`update` needs the training texts or their counts, which a pruned, compact, mixed or "
             "ARPA model lacks. Fit again on all the texts, or fit the new ones and `mix` the two."
         )
 
-    def prune(self, max_ngrams: int) -> "Model":
+    def prune(self, max_ngrams: int) -> Model:
         "A new model with at most `max_ngrams` n-grams, having dropped those that matter least."
         raise TypeError("Only a table of n-grams, as from `fit` or an ARPA file, can be pruned.")
 
-    def compact(self, bits: int = 8) -> "Model":
+    def compact(self, bits: int = 8) -> Model:
         """A new model in about a tenth of the room, with its numbers rounded to `bits` bits.
 
         It has the same n-grams, and neither their counts nor any record of the training texts.
@@ -228,7 +228,7 @@ class Model(Trained):
 
     @classmethod
     @abstractmethod
-    def from_record(cls, basis: Basis, record: dict[str, Any]) -> "Model":
+    def from_record(cls, basis: Basis, record: dict[str, Any]) -> Model:
         "The inverse of `record`. The records listed under `parts` have become models already."
 
     @abstractmethod

@@ -58,7 +58,7 @@ class CountModel(CountedTable):
         smoothing: Smoother,
         cutoffs: tuple[int, ...],
         workspace: Workspace,
-    ) -> "CountModel":
+    ) -> CountModel:
         shards = shards_of(training, order, workspace, whole=not smoothing.by_shard)
         smoothed = smooth_shards(shards, smoothing, cutoffs, workspace)
         with workspace.doing("Noting the texts"):
@@ -94,7 +94,7 @@ class CountModel(CountedTable):
         self._require_cut_counts("count")
         return Model._count(self, tokens)
 
-    def update(self, texts: Texts, weights: Iterable[float] | None = None) -> "CountModel":
+    def update(self, texts: Texts, weights: Iterable[float] | None = None) -> CountModel:
         order, smoothing = self.order, self.smoothing
         self._require_cut_counts("update")
         if self.basis.choice.by_count or self.row_counts is None or self.cutoffs:
@@ -120,7 +120,7 @@ class CountModel(CountedTable):
         return super().record(texts) | own | cut
 
     @classmethod
-    def from_record(cls, basis: Basis, record: dict[str, Any]) -> "CountModel":
+    def from_record(cls, basis: Basis, record: dict[str, Any]) -> CountModel:
         smoothing = restore_smoother(record["smoothing"])
         cutoffs = tuple(record.get("cutoffs", ()))
         return cls(basis, *cls.stored_rows(record), smoothing, record["notes"], cutoffs)

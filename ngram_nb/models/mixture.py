@@ -227,7 +227,7 @@ class Mixture(Model):
         weights = " ".join(f"{weight:.3g}" for weight in self.weights)
         return merged(*self._of_tables(), f"merged with weights {weights}")
 
-    def _of_tables(self) -> tuple["Mixture", list[TableModel]]:
+    def _of_tables(self) -> tuple[Mixture, list[TableModel]]:
         "The same probabilities from tables that back off, and those tables."
         parts: list[Model] = []
         tables: list[TableModel] = []
@@ -264,7 +264,7 @@ class Mixture(Model):
         return super().record(texts) | {"parts": parts, "weights": list(self.weights)}
 
     @classmethod
-    def from_record(cls, basis: Basis, record: dict[str, Any]) -> "Mixture":
+    def from_record(cls, basis: Basis, record: dict[str, Any]) -> Mixture:
         return cls(basis, record["parts"], record["weights"])
 
 # %% ../../nbs/library/models/mixture.ipynb #4eca4669

@@ -27,7 +27,7 @@ class Index(Caching):
     ranges: Ranges
 
     @classmethod
-    def of(cls, codes: np.ndarray, boundaries: bool) -> "Index":
+    def of(cls, codes: np.ndarray, boundaries: bool) -> Index:
         if len(codes) >= 2**30:
             raise ValueError("An unbounded model holds a billion tokens. Fit parts and mix them.")
         positions = sort_contexts(codes)
@@ -66,7 +66,7 @@ class Index(Caching):
         return {"positions": self.positions} | self.ranges._asdict()
 
     @classmethod
-    def from_record(cls, codes: np.ndarray, size: int, record: dict[str, Any]) -> "Index":
+    def from_record(cls, codes: np.ndarray, size: int, record: dict[str, Any]) -> Index:
         "The inverse of `record`, for `codes` that are below `size`."
         if isinstance(record, dict) and record.keys() == {"positions", *Ranges._fields}:
             ranges, rows = Ranges(*(record[name] for name in Ranges._fields)), len(codes)

@@ -61,7 +61,7 @@ class TableModel(Model):
             return None
         try:
             tokens = self.tokenizer.scan(texts)
-        except (TypeError, AttributeError, ValueError):  # not all are strings, or not sound ones
+        except TypeError, AttributeError, ValueError:  # not all are strings, or not sound ones
             return None
         markers = self.boundaries, self.boundaries
         scores = score_spans(tokens, self.vocabulary.lexicon, self.table, markers)
@@ -146,7 +146,7 @@ class TableModel(Model):
             )
         return backing_off(unpacked(self.table), self.boundaries, purpose)
 
-    def prune(self, max_ngrams: int) -> "TableModel":
+    def prune(self, max_ngrams: int) -> TableModel:
         unigrams = self.sizes[0]
         if whole_number("max_ngrams", max_ngrams) < unigrams:
             raise OptionError(
@@ -159,7 +159,7 @@ class TableModel(Model):
             self.basis.without_texts(), table, self.origin.removesuffix(", pruned") + ", pruned"
         )
 
-    def compact(self, bits: int = 8) -> "TableModel":
+    def compact(self, bits: int = 8) -> TableModel:
         bits = whole_number("bits", bits, least=2, most=16)
         # Fingerprints would take 8 bytes for each training text.
         basis = replace(self.basis, training=None, known_fingerprints=None)
@@ -187,7 +187,7 @@ class TableModel(Model):
         return super().record(texts) | {"table": table_record(self.table)} | about
 
     @classmethod
-    def from_record(cls, basis: Basis, record: dict[str, Any]) -> "TableModel":
+    def from_record(cls, basis: Basis, record: dict[str, Any]) -> TableModel:
         model = cls(basis, restore_table(record["table"]), record["origin"])
         model.normalised = record.get("normalised", True)
         return model

@@ -185,7 +185,7 @@ class UnboundedModel(Model):
             return search(Batch([[t for b in (first, *stream) for t in b.items]], 0))[0]
         return [copies for found in in_parallel(search, chain([first], stream)) for copies in found]
 
-    def update(self, texts: Texts, weights: Iterable[float] | None = None) -> "UnboundedModel":
+    def update(self, texts: Texts, weights: Iterable[float] | None = None) -> UnboundedModel:
         self.training("update", rare_words=self.basis.choice.by_count)
         new = self.basis.training_on(Corpus.read(texts, self.tokenizer, weights))
         return UnboundedModel(self.basis.extended(new))
@@ -212,10 +212,10 @@ class UnboundedModel(Model):
         return record | {"index": self.index.record()}
 
     @classmethod
-    def from_record(cls, basis: Basis, record: dict[str, Any]) -> "UnboundedModel":
+    def from_record(cls, basis: Basis, record: dict[str, Any]) -> UnboundedModel:
         return cls(basis, record.get("index"))  # files of format 1 have none
 
-    def __reduce__(self) -> tuple[type["UnboundedModel"], tuple[Basis]]:
+    def __reduce__(self) -> tuple[type[UnboundedModel], tuple[Basis]]:
         return type(self), (self.basis,)
 
 # %% ../../nbs/library/models/unbounded.ipynb #96ec2df4

@@ -62,7 +62,7 @@ def _optimiser(task: Task) -> tuple[torch.optim.Optimizer, torch.optim.lr_schedu
         plan.betas,
         eps=1e-15,
         weight_decay=plan.weight_decay,
-        fused=torch.__version__ >= "2.4",  # which compares as a version
+        fused=True,
     )
     return adam, torch.optim.lr_scheduler.LambdaLR(adam, lambda step: pace(step, steps))
 

@@ -68,7 +68,7 @@ class TableNetwork(CountedTable):
         return super().record(texts) | {"pseudocount": self.pseudocount, "history": self.history}
 
     @classmethod
-    def from_record(cls, basis: Basis, record: dict[str, Any]) -> "TableNetwork":
+    def from_record(cls, basis: Basis, record: dict[str, Any]) -> TableNetwork:
         return cls(basis, *cls.stored_rows(record), record["pseudocount"], record["history"])
 
 # %% ../../nbs/library/neural/models.ipynb #54df75bb
@@ -132,7 +132,7 @@ class MLPModel(Model):
         return super().record(texts) | own | {"weights": weights}
 
     @classmethod
-    def from_record(cls, basis: Basis, record: dict[str, Any]) -> "MLPModel":
+    def from_record(cls, basis: Basis, record: dict[str, Any]) -> MLPModel:
         with seeded(0):  # the initial values are thrown away, and must not disturb the caller's
             network = build_mlp(basis.vocabulary.size, record["order"], **record["shape"])
         network.load_state_dict({name: torch.tensor(a) for name, a in record["weights"].items()})

@@ -37,7 +37,7 @@ class Part(NamedTuple):
     shares: np.ndarray  # they sum to 1
 
     @classmethod
-    def of(cls, codes: np.ndarray, boundaries: bool, weights: np.ndarray | None = None) -> "Part":
+    def of(cls, codes: np.ndarray, boundaries: bool, weights: np.ndarray | None = None) -> Part:
         shares = (boundaries | (codes != END_CODE)) * (1.0 if weights is None else weights)
         return cls(codes, shares / shares.sum())
 

@@ -97,7 +97,7 @@ class Smoother(ABC):
         freed, gained = grams.per_context(probability * cut), grams.per_context(shorter * cut)
         return probability, np.where(gained > 0, (weight * room + freed) / (room + gained), weight)
 
-    def adapted(self, counts: Shards) -> "Smoother":
+    def adapted(self, counts: Shards) -> Smoother:
         "The smoother to use on these counts. One that tunes itself does so here."
         return self
 

@@ -5,8 +5,5 @@
 # %% auto #0
 __all__ = []
 
-# %% ../../nbs/library/tokens/package.ipynb #b4380442
-import lazy_loader
-
 # %% ../../nbs/library/tokens/package.ipynb #6adb8579
-__getattr__, __dir__, _ = lazy_loader.attach(__name__, submod_attrs={"tokenizer": ["Tokenizer"]})
+lazy from .tokenizer import Tokenizer as Tokenizer

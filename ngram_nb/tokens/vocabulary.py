@@ -82,7 +82,7 @@ class Vocabulary(Caching):
         usable = (token if token and "\0" not in token else UNKNOWN for token in map(str, tokens))
         return look_up(self.lexicon, listed(padded(packed(usable))))
 
-    def codes_of(self, other: "Vocabulary") -> np.ndarray:
+    def codes_of(self, other: Vocabulary) -> np.ndarray:
         "The code here for each code of `other`."
         return look_up(self.lexicon, other.lexicon.words)
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
-from ..engine.threads import Item, Result, in_turn
+from ..engine.threads import in_turn
 from ..errors import OptionError, OptionTypeError, optional_module
 from .memory import available_memory
 from .shelf import Shelf
@@ -27,7 +27,7 @@ def _describe(shelf: Shelf, dask_worker: Any) -> _Worker:
     return _Worker(dask_worker.state.nthreads, memory, shelf.folder.is_dir())
 
 
-def _shelved(shelf: Shelf, function: Callable[[Item], object], item: Item) -> str:
+def _shelved[Item](shelf: Shelf, function: Callable[[Item], object], item: Item) -> str:
     return shelf.keep(function(item))
 
 
@@ -57,10 +57,12 @@ class Cluster:
     def threads(self) -> int:
         return sum(worker.threads for worker in self.workers)
 
-    def on_each_worker(self, function: Callable[[], Result]) -> list[Result]:
+    def on_each_worker[Result](self, function: Callable[[], Result]) -> list[Result]:
         return list(self.client.run(function).values()) if self.workers else []
 
-    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    def map[Item, Result](
+        self, function: Callable[[Item], Result], items: Iterable[Item]
+    ) -> Iterator[Result]:
         task, pool = partial(_shelved, self.shelf, function), self.client.get_executor(pure=False)
         # Workers may join later, so many more tasks wait than can run now.
         return map(self.shelf.take, in_turn(pool, task, items, max(4 * self.threads, 64)))

@@ -13,6 +13,8 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
+lazy import psutil  # a small fit never asks
+
 from ..errors import OptionError
 
 # %% ../../nbs/library/workspace/memory.ipynb #6f42342d
@@ -43,6 +45,4 @@ def _group_limits(root: Path) -> Iterator[int]:
 
 def available_memory(root: Path = Path("/")) -> int:
     "The bytes that are free on this machine, or the limit of this container if that is less."
-    import psutil  # a small fit never asks
-
     return min([psutil.virtual_memory().available, *_group_limits(root)])

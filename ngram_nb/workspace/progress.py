@@ -10,6 +10,7 @@ import sys
 from typing import Any
 
 from tqdm import tqdm
+lazy from IPython.display import DisplayHandle
 
 # %% ../../nbs/library/workspace/progress.ipynb #5274d6d7
 class _NotebookLine:
@@ -18,8 +19,6 @@ class _NotebookLine:
     encoding = "utf-8"
 
     def __init__(self) -> None:
-        from IPython.display import DisplayHandle
-
         self.handle, self.shown = DisplayHandle(), False
 
     def write(self, text: str) -> None:

@@ -16,11 +16,12 @@ from pathlib import Path
 from typing import Any, Self
 
 from ..checks import choice
-from ..engine.threads import Item, Result, in_parallel, thread_count, threads_at_most
+from ..engine.threads import in_parallel, thread_count, threads_at_most
 from ..errors import NO_SPACE, DiskFullError, OptionError
 from .cluster import Cluster, check_client
 from .memory import available_memory, bytes_in
 from .shelf import Shelf
+lazy from .progress import progress_bar  # slow to import
 
 # %% ../../nbs/library/workspace/space.ipynb #5c5293c5
 FIXED, LITTLE, A_THREAD = 300_000_000, 64_000_000, 150_000_000
@@ -44,7 +45,7 @@ def _default_folder() -> Path:
     return Path("/var/tmp" if usable else tempfile.gettempdir())
 
 # %% ../../nbs/library/workspace/space.ipynb #90d3ab5d
-def _alone(function: Callable[[Item], Result], item: Item) -> Result:
+def _alone[Item, Result](function: Callable[[Item], Result], item: Item) -> Result:
     "A task has one core, and starts no threads of its own."
     with threads_at_most(1):
         return function(item)
@@ -129,12 +130,14 @@ class Workspace:
         rooms = (room_in(w.memory * 3 // 4) // w.threads for w in self.cluster.workers)
         return min(self.room, *rooms)
 
-    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    def map[Item, Result](
+        self, function: Callable[[Item], Result], items: Iterable[Item]
+    ) -> Iterator[Result]:
         "The results of these tasks, in order."
         task = partial(_alone, function)
         return self.cluster.map(task, items) if self.cluster else in_parallel(task, items)
 
-    def watched(
+    def watched[Item](
         self,
         items: Iterable[Item],
         doing: str,
@@ -165,6 +168,4 @@ class Workspace:
         late = time.monotonic() > self._started + PATIENCE
         if not (late if self.progress is None else self.progress):
             return None
-        from ngram_nb.workspace.progress import progress_bar  # slow to import
-
         return progress_bar(self.progress, **options)

@@ -96,7 +96,7 @@ class Selection:
     def needed(self) -> list[str]:
         return [key for key in (self.column, self.weights_column, *self.where) if key is not None]
 
-    def fitted(self, file: RecordFile, block: Block) -> tuple["Selection", str]:
+    def fitted(self, file: RecordFile, block: Block) -> tuple[Selection, str]:
         "The same in terms of a `block` of `file`, and a complaint if its records lack a key."
         known = list(dict.fromkeys(paths_in(block.records)))
         others = [name for name in known if name != self.weights_column and name not in self.where]

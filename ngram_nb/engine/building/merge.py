@@ -72,7 +72,7 @@ def merge_levels(
     for pair in zip(parts[0][1:], parts[1][1:], strict=True):
         rows = [np.empty(len(level.token), np.int32) for level in pair]
         merged = empty_level(sum(map(len, rows)), kind)
-        first, second = map(_Side, pair, translations, below, rows)
+        first, second = map(_Side, pair, translations, below, rows, strict=True)
         length = _interleave(first, second, merged)
         levels.append(Level(*(column[:length] for column in merged)))
         below = rows

@@ -21,7 +21,7 @@ class Block(NamedTuple):
     log_weight: np.ndarray
 
     @classmethod
-    def of(cls, contexts: np.ndarray, tokens: np.ndarray, *logarithms: np.ndarray) -> "Block":
+    def of(cls, contexts: np.ndarray, tokens: np.ndarray, *logarithms: np.ndarray) -> Block:
         return cls(make_keys(contexts, tokens), *logarithms)
 
 

@@ -90,14 +90,14 @@ class NgramTable(NamedTuple):
             row = self.find(row, codes[place : place + 1])
         return int(row[0])
 
-    def indexed(self) -> "NgramTable":
+    def indexed(self) -> NgramTable:
         return self._replace(slots=build_index(self.keys, int(self.starts[1])))
 
-    def up_to(self, order: int) -> "NgramTable":
+    def up_to(self, order: int) -> NgramTable:
         "A view for scoring, in which the longer n-grams go unused."
         return self._replace(starts=self.starts[: order + 1])
 
-    def keeping(self, kept: np.ndarray) -> "NgramTable":
+    def keeping(self, kept: np.ndarray) -> NgramTable:
         "A table of the `kept` rows, whose contexts must be kept too. All its numbers are 0."
         rows, renumbered = np.flatnonzero(kept), np.append(np.cumsum(kept, dtype=np.int32) - 1, -1)
         keys = make_keys(renumbered[self.contexts(rows)], self.tokens(rows))

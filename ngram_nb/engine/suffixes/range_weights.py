@@ -206,7 +206,7 @@ def _draw_token(sampler: RangeSampler, state: np.ndarray, purpose: Purpose) -> i
     return -1
 
 
-def draw_from_ranges(sampler: "RangeSampler | SeenSampler", request: Request) -> Drawn:
+def draw_from_ranges(sampler: RangeSampler | SeenSampler, request: Request) -> Drawn:
     return draw_texts(sampler, np.array([sampler.layout.start, 0]), request)
 
 # %% ../../../nbs/library/engine/suffixes/range_weights.ipynb #70c26dab

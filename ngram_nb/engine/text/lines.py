@@ -26,7 +26,7 @@ class Lines(Sequence[str]):
         self._count = int(np.count_nonzero(data == _NEWLINE))
 
     @classmethod
-    def of(cls, text: str, sound: bool = True) -> "Lines":
+    def of(cls, text: str, sound: bool = True) -> Lines:
         return cls(padded(text.encode(errors="surrogatepass")), sound)
 
     def _decoded(self, stop: int) -> str:

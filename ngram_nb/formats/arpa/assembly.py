@@ -24,7 +24,7 @@ def _translate(words: bytes, stand_ins: dict[str, str]) -> tuple[bytes, np.ndarr
     absent = (name for name in ("<s>", "</s>", "<unk>") if f"\0{name}\0".encode() not in words)
     names = {name.upper(): name for name in absent} | stand_ins
     listed = words.decode().split("\0")[RESERVED:-1]
-    sorted_words, (codes,) = unite([packed(map(names.get, listed, listed))])
+    sorted_words, (codes,) = unite([packed(map(names.get, listed, listed, strict=True))])
     return sorted_words, np.concatenate([np.zeros(RESERVED, np.int32), codes])
 
 # %% ../../../nbs/library/formats/arpa/assembly.ipynb #55e10472

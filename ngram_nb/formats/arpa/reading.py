@@ -118,7 +118,7 @@ def _options(reader: _Reader) -> dict[str, Any]:
                 if len(packed_names) != len(options["tokens"]) or "\0" in "".join(packed_names):
                     raise ValueError
                 whole_number("unknown_words", options["unknown_words"] or 1, most=MAX_TOKENS)
-            except (ValueError, TypeError, AttributeError):
+            except ValueError, TypeError, AttributeError:
                 line = stretch.line + comment.string.count("\n", 0, comment.start())
                 raise reader.fault(line, "the ngram_nb comment is damaged") from None
     if reader.heading.text != "\\data\\":

@@ -77,7 +77,9 @@ def barred_edges(model: Predictor) -> tuple[list[int], list[int]]:
     if rule != "char" or not marks + spaces:
         return [END_CODE, *marks], []
     first = np.exp(model.next_scores(np.empty((1, 0), np.int32))[0])
-    ending = np.exp(model.next_scores(np.array(spaces)[:, None])[:, END_CODE]) if spaces else []
+    ending: Any = (
+        np.exp(model.next_scores(np.array(spaces)[:, None])[:, END_CODE]) if spaces else []
+    )
     opening = [code for code in marks + spaces if first[code] <= 0.5]
     return [END_CODE, *opening], [code for code, p in zip(spaces, ending, strict=True) if p <= 0.5]
 

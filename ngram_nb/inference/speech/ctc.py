@@ -183,7 +183,7 @@ class CTCDecoder:
         "The words that `decode` replaces, drops or adds, as a share of those in `transcripts`."
         return self._error_rate(*self._examples(clips, transcripts, lengths))
 
-    def tune(self, clips: Any, transcripts: Iterable[str], lengths: Any = None) -> "CTCDecoder":
+    def tune(self, clips: Any, transcripts: Iterable[str], lengths: Any = None) -> CTCDecoder:
         "A new decoder, whose `alpha`, `beta` and `unknown_penalty` make fewest errors on `clips`."
         examples, best, previous = (
             self._examples(clips, transcripts, lengths),
@@ -218,7 +218,7 @@ class CTCDecoder:
 
     def _error_rate(self, clips: list[np.ndarray], said: list[list[str]]) -> float:
         written = (self._labels.split(best[0].text) for best in self._search(clips, 1))
-        return sum(map(word_errors, said, written)) / sum(map(len, said))
+        return sum(map(word_errors, said, written, strict=True)) / sum(map(len, said))
 
     def _settings(self, top: int) -> Settings:
         alpha, beta = number("alpha", self.alpha, zero=True), _signed("beta", self.beta)

@@ -19,7 +19,7 @@ def _array(values: Any) -> np.ndarray:
         values = values.detach().cpu().float()
     try:
         return np.asarray(values, np.float32)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise TypeError(f"The frames must be an array of numbers, not {values!r:.60}.") from None
 
 
