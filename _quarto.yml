@@ -36,6 +36,8 @@ project:
     - library/engine/speech/ctc.ipynb
     - library/engine/queries/lines.ipynb
     - library/engine/queries/proposals.ipynb
+    - library/engine/queries/layers.ipynb
+    - library/engine/queries/cuts.ipynb
     - library/engine/suffixes/doubling.ipynb
     - library/engine/suffixes/ranges.ipynb
     - library/engine/suffixes/range_weights.ipynb

@@ -143,7 +143,7 @@ def main() -> None:
     compileall.compile_dir(Path(ng.__file__).parent, quiet=1)
     for name in sys.argv[1:] or parts:
         stored = json.loads(RESULTS.read_text()) if RESULTS.exists() else {}
-        stored |= parts[name]() | {"machine": machine()}
+        stored |= parts[name]() | {"machines": stored.get("machines", {}) | {name: machine()}}
         RESULTS.write_text(json.dumps(stored, indent=1) + "\n")
 
 

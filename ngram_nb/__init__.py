@@ -38,3 +38,11 @@ lazy from .smoothing.likelihood import MLE as MLE
 lazy from .tokens.markers import END as END
 lazy from .tokens.markers import START as START
 lazy from .tokens.markers import UNKNOWN as UNKNOWN
+
+# %% ../nbs/library/package.ipynb #e1d51737
+_public = [name for name in globals() if name == "__version__" or not name.startswith("_")]
+
+
+def __dir__() -> list[str]:
+    "Completion offers the public names, and not the modules that happen to be loaded."
+    return _public

@@ -255,7 +255,7 @@ def test_the_command_tidies_up_when_it_is_stopped(stop, fit_command, scratch):
     ):
         time.sleep(0.01)
     process.send_signal(stop)
-    assert process.communicate()[1] == "" and process.returncode == 128 + stop
+    assert process.communicate()[1] == "" and process.returncode == -stop
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ngram_nb as ng
-from ngram_nb.engine.building import levels
 from ngram_nb.engine.codes import END_CODE, RESERVED, START_CODE
 from ngram_nb.models import pruning
 from ngram_nb.models.table import TableModel
@@ -190,7 +189,7 @@ def test_more_ngrams_give_a_lower_loss_and_beat_a_lower_order(names):
 @pytest.mark.parametrize("smoothing", SMOOTHERS, ids=repr)
 @pytest.mark.parametrize("weight", [1, 1e4, 1e9])
 def test_contexts_that_have_seen_nearly_everything(kind, tolerance, smoothing, weight, monkeypatch):
-    monkeypatch.setattr(levels, "float_type", lambda rows: kind)
+    monkeypatch.setattr("ngram_nb.engine.building.rows.float_type", lambda size: kind)
     texts = ["".join(letters) for letters in itertools.product("ab", repeat=4)] + ["a" * 30, "bc"]
     weights = [weight] * (len(texts) - 1) + [1]
     model = ng.fit(texts, order=5, tokenizer="char", smoothing=smoothing, weights=weights)

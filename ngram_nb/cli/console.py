@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['emit', 'typed', 'inert', 'delimited', 'tab_separated', 'report', 'progress', 'announce_compiling', 'in_shell',
-           'tidy_when_stopped', 'run']
+           'tidy_when_stopped', 'scratch_removed_when_stopped', 'run']
 
 # %% ../../nbs/library/cli/console.ipynb #759e9654
 import csv
@@ -14,8 +14,8 @@ import re
 import signal
 import sys
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -24,6 +24,7 @@ import typer
 from ..display import as_bytes, format_value
 from ..errors import Advice
 lazy from ..engine.kernels import on_first_compile
+lazy from ..workspace.shelf import shelves_in_use
 
 # %% ../../nbs/library/cli/console.ipynb #7360254f
 _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -99,24 +100,44 @@ def _explain(error: object) -> str:
 
 # %% ../../nbs/library/cli/console.ipynb #6c42da7c
 @contextmanager
-def tidy_when_stopped() -> Iterator[None]:
+def _on_stopping(handler: Callable[[int, object], None]) -> Iterator[None]:
     known = (getattr(signal, name, None) for name in ("SIGINT", "SIGTERM", "SIGHUP"))
     stops = [stop for stop in known if stop and signal.getsignal(stop) == signal.SIG_DFL]
+    for stop in stops:
+        signal.signal(stop, handler)
+    try:
+        yield
+    finally:
+        for stop in stops:
+            signal.signal(stop, signal.SIG_DFL)
+
+
+@contextmanager
+def tidy_when_stopped() -> Iterator[None]:
     statuses = []
 
     def leave(number: int, _: object) -> None:
         statuses.append(128 + number)
         raise SystemExit
 
-    for stop in stops:
-        signal.signal(stop, leave)
     try:
-        yield
+        with _on_stopping(leave):
+            yield
     finally:
-        for stop in stops:
-            signal.signal(stop, signal.SIG_DFL)
         if statuses:  # a compressing writer may have turned our exception into one of its own
             raise SystemExit(statuses[0])
+
+
+def scratch_removed_when_stopped() -> AbstractContextManager[None]:
+    "A fit need not unwind, and numba could swallow the exception while it compiles."
+
+    def leave(number: int, _: object) -> None:
+        for shelf in list(shelves_in_use):
+            shelf.remove()
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    return _on_stopping(leave)
 
 # %% ../../nbs/library/cli/console.ipynb #9731ce85
 def run(app: typer.Typer) -> int:

@@ -12,7 +12,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import ngram_nb as ng
-from .console import announce_compiling, progress, tidy_when_stopped
+from .console import announce_compiling, progress, scratch_removed_when_stopped
 from ngram_nb.cli.options import (
     By,
     Column,
@@ -125,7 +125,7 @@ def fit(
         refuse_options("without --network", **training)
         smoother = make_smoother(smoothing or "kneser-ney", tune_on=valid, **counting)
         shared |= given(cutoffs=read_cutoffs(cutoffs), memory=memory, scratch=scratch)
-        with tidy_when_stopped(), dask_client(scheduler) as client:
+        with scratch_removed_when_stopped(), dask_client(scheduler) as client:
             model = ng.fit(corpus, smoothing=smoother, client=client, **shared)
     write_model(model.compact() if compact else model, output, texts)
 

@@ -24,13 +24,17 @@ from .sources import files_in, is_table, open_records
 from ..errors import OptionError
 
 # %% ../../nbs/library/corpora/texts.ipynb #48b4c4f6
+def _whole(texts: list[str]) -> list[str]:
+    return [text.strip(" \t\r\n\v\f") for text in texts if text and not text.isspace()]
+
+
 _SPLITTERS: dict[str, Callable[[str], list[str]]] = {
     "line": split_lines,
     "sentence": lambda text: [
         sentence for paragraph in split_paragraphs(text) for sentence in split_sentences(paragraph)
     ],
     "paragraph": split_paragraphs,
-    "file": lambda text: [text.strip(" \t\r\n\v\f")] if text.strip() else [],
+    "file": lambda text: _whole([text]),
 }
 _TO_LAST_BLANK_LINE = re.compile(r"(?s).*\n[^\S\n]*\n")
 
@@ -83,6 +87,9 @@ class OpenTexts:
     def _of_table(self, source: Source) -> Iterator[Part]:
         file = open_records(source, self.encoding, self.selection.column, self.skip_malformed)
         for block, selection in selected(file, self.selection):
+            if self.by is None and (cells := selection.strings(block.records)) is not None:
+                yield _whole(cells), []
+                continue
             texts, weights = [], []
             for record, line in zip(block.records, block.lines, strict=True):
                 try:

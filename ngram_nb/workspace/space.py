@@ -20,7 +20,7 @@ from ..engine.threads import in_parallel, thread_count, threads_at_most
 from ..errors import NO_SPACE, DiskFullError, OptionError
 from .cluster import Cluster, check_client
 from .memory import available_memory, bytes_in
-from .shelf import Shelf
+from .shelf import Shelf, shelves_in_use
 lazy from .progress import progress_bar  # slow to import
 
 # %% ../../nbs/library/workspace/space.ipynb #5c5293c5
@@ -80,6 +80,7 @@ class Workspace:
         self._undo.close()
         if "shelf" in vars(self):
             self.shelf.remove()
+            shelves_in_use.discard(self.shelf)
         if isinstance(error, OSError) and error.errno in NO_SPACE and "folder" in vars(self):
             raise DiskFullError(
                 f"The fit ran out of scratch space in {self.folder} ({error.strerror}).",
@@ -92,7 +93,10 @@ class Workspace:
 
     @cached_property
     def shelf(self) -> Shelf:
-        return Shelf(Path(tempfile.mkdtemp(prefix="ngram_nb-", dir=self.folder)))
+        # It is listed before it exists, so that no signal can come between the two.
+        shelves_in_use.add(shelf := Shelf(self.folder / f"ngram_nb-{os.urandom(8).hex()}"))
+        shelf.folder.mkdir(mode=0o700)
+        return shelf
 
     @cached_property
     def cluster(self) -> Cluster | None:

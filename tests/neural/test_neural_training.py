@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from IPython.display import DisplayHandle
 from networks import each_network, fit
-from tqdm import tqdm
 
 import ngram_nb as ng
+from ngram_nb.workspace.progress import Bar
 
 torch = pytest.importorskip("torch")
 
@@ -103,7 +103,7 @@ class Notebook(io.StringIO):
 )
 def test_progress_bar_shows_for_people(owl, monkeypatch, stream, progress, shown):
     monkeypatch.setattr(
-        "ngram_nb.workspace.progress.tqdm", lambda **options: tqdm(**options | {"delay": 0})
+        "ngram_nb.workspace.progress.Bar", lambda **options: Bar(**options | {"delay": 0})
     )
     monkeypatch.setattr(sys, "stderr", stream())
     lines = []

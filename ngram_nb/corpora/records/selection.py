@@ -13,6 +13,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ..files import is_sound
 from .table import Block, Record, RecordFile
 from ...errors import OptionError, OptionTypeError
 
@@ -136,6 +137,13 @@ class Selection:
         if not self.where and type(text := record.get(str(self.column))) is str:
             return [text]
         return [text for text, _ in self._chosen(record)]
+
+    def strings(self, records: Iterable[Record]) -> list[Any] | None:
+        "The column at once, in the usual case that it holds sound strings and nothing else counts."
+        if self.where or self.weights_column:
+            return None
+        cells: list[Any] = [record.get(self.column or "") for record in records]
+        return cells if set(map(type, cells)) == {str} and is_sound("".join(cells)) else None
 
     def weights(self, record: Record, decimal_mark: str) -> list[float]:
         "A weight for each of its `texts`."
