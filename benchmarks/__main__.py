@@ -2,8 +2,8 @@
 
 python -m benchmarks [PART...]
 
-The parts are contests, jobs, large, steps, speech, indexes, shipping, learners, networks and
-features.
+The parts are contests, jobs, large, steps, shipping, learners, networks, features, speech and
+indexes.
 
 `jobs` and `steps` use the models that `contests` leaves.
 """
@@ -130,12 +130,13 @@ def main() -> None:
         "jobs": run_jobs,
         "large": run_large,
         "steps": run_steps,
-        "speech": run_speech,
-        "indexes": run_indexes,
         "shipping": shipping.run_shipping,
         "learners": run_learners,
         "networks": run_networks,
         "features": run_features,
+        # These come last, since their peers must be compiled from source.
+        "speech": run_speech,
+        "indexes": run_indexes,
     }
     if not set(sys.argv[1:]) <= set(parts):
         sys.exit(__doc__)
