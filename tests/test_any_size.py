@@ -17,6 +17,8 @@ import pytest
 import ngram_nb as ng
 from benchmarks.timing import COMMAND, peak_bytes
 from ngram_nb.counting import shards
+from ngram_nb.counting.corpus import prepare
+from ngram_nb.counting.stored import shards_of
 from ngram_nb.engine.columns import Column
 from ngram_nb.smoothing.catalogue import SMOOTHERS
 from ngram_nb.workspace import space
@@ -96,6 +98,12 @@ def test_lopsided_corpora_give_the_same_file(seed, scratch, monkeypatch):
     order = 1 + seed % 6
     options = {"boundaries": seed % 3 > 0, "cutoffs": [0, 1] if seed % 2 else None}
     assert_same_files(*both(texts, order, scratch, "1MB", **options), scratch, arpa=False)
+
+
+def test_a_tiny_limit_does_not_make_thousands_of_pieces(scratch):
+    with space.Workspace("1MB", scratch) as workspace:
+        stored = shards_of(prepare(ng.load_corpus("austen")), 3, workspace, whole=False)
+    assert all(10 < len(order) < 100 for order in stored.orders[1:])
 
 
 def test_weights_that_round_give_the_same_model(scratch):

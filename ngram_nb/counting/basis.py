@@ -23,7 +23,7 @@ from ..engine.text.scan import listed
 from ..engine.threads import in_parallel
 from ..tokens.tokenizer import Tokenizer
 from ..tokens.vocabulary import Vocabulary, unite
-from ..workspace.space import Workspace
+from ..workspace.space import Workspace, worthwhile
 
 # %% ../../nbs/library/counting/basis.ipynb #9a64d904
 def distinct(values: np.ndarray) -> np.ndarray:
@@ -39,7 +39,8 @@ def _fingerprints_by_block(training: TrainingSet) -> Iterator[np.ndarray]:
 
 def fingerprints_on_disk(training: TrainingSet, workspace: Workspace) -> np.ndarray:
     "Fingerprints are spread evenly, so equal ranges of them can be sorted one at a time."
-    ranges = range(len(training.corpus) * 48 // workspace.room + 1)
+    needed = 48 * len(training.corpus)
+    ranges = range(needed // worthwhile(workspace.room, needed) + 1)
     edges = np.array([2**64 * number // len(ranges) - 2**63 for number in ranges[1:]], np.int64)
     shelf, names, column = workspace.shelf, list[str](), Column(np.int64, workspace.folder)
     for values in map(distinct, _fingerprints_by_block(training)):

@@ -18,7 +18,7 @@ from .corpus import TrainingSet
 from ..engine.building.count import count_levels
 from ..engine.building.runs import RunRows, added_up, dealt_to_shards
 from ..workspace.shelf import Shelf
-from ..workspace.space import Workspace
+from ..workspace.space import Workspace, worthwhile
 
 # %% ../../nbs/library/counting/runs.ipynb #0b9c16ab
 TOKENS, CONTEXTS, SUFFIXES, OCCURRENCES = range(4)  # the parts of a level's file
@@ -63,7 +63,8 @@ def _count(job: Job, run: int) -> list[int]:
 def _portion(total: int, bytes_each: int, workspace: Workspace) -> int:
     "How many things a task gets. Every task of one step reads from every task of the last."
     plenty = max(total // max(4 * workspace.threads, 48), 1 << 20)
-    return max(min(workspace.task_room // bytes_each, plenty, 1 << 27), 64)
+    room = worthwhile(workspace.task_room, total * bytes_each)
+    return max(min(room // bytes_each, plenty, 1 << 27), 64)
 
 
 def count_runs(job: Job, training: TrainingSet, workspace: Workspace) -> np.ndarray:

@@ -20,7 +20,7 @@ from ..engine.building.rows import Block, TableWriter
 from ..engine.columns import Column
 from ..engine.layouts.table import NgramTable
 from .base import Grams, Smoother, grams_of, settled
-from ..workspace.space import Workspace
+from ..workspace.space import Workspace, worthwhile
 
 # %% ../../nbs/library/smoothing/estimation.ipynb #f8b6c97f
 def _require_sums_of_one(
@@ -172,7 +172,8 @@ def smooth_shards(
         shards.forget(order - 1)
     shards.forget(shards.order)
     with workspace.doing("Indexing"):
-        table = writer.table(workspace.room * 3 // 4 if shards.folder else 0)
+        room = worthwhile(workspace.room * 3 // 4, 8 * sum(writer.sizes)) if shards.folder else 0
+        table = writer.table(room)
     table = table._replace(backs_off=smoother.backs_off, unseen=unseen)
     return Smoothed(table, RowCounts(*(column.array() for column in counts)), plan.smoother, notes)
 
