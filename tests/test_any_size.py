@@ -10,12 +10,12 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import ngram_nb as ng
-from benchmarks.timing import COMMAND, peak_bytes
 from ngram_nb.counting import shards
 from ngram_nb.counting.corpus import prepare
 from ngram_nb.counting.stored import shards_of
@@ -23,6 +23,7 @@ from ngram_nb.engine.columns import Column
 from ngram_nb.smoothing.catalogue import SMOOTHERS
 from ngram_nb.workspace import space
 
+COMMAND = Path(sys.executable).with_name("ngram-nb")
 TEXTS = [*ng.load_corpus("austen/emma")[:1200], "", "Yes", "<unk> yes"]
 
 
@@ -282,6 +283,7 @@ def test_a_full_disk_is_a_clear_error(memory, message, fit_command):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems count memory in other ways")
 def test_the_command_keeps_within_its_memory(scratch):
+    peak_bytes = pytest.importorskip("benchmarks.timing").peak_bytes  # not in the wheel
     text = scratch.with_name("text.txt")
     np.savetxt(text, np.random.default_rng(0).integers(0, 50_000, (150_000, 20)), "w%d")
     command = [COMMAND, "fit", text, "--order", "5", "--scratch", scratch, "-o"]
